@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What all commands share: their common options, and how they end. */
+#ifndef CMD_COMMAND_H
+#define CMD_COMMAND_H
+
+#include <argp.h>
+
+#include "source/target.h"
+#include "view/term.h"
+
+#define EXIT_MISUSE 2
+
+struct command {
+	const char *name;
+	const char *summary;
+	int (*run)(int argc, char **argv); /* returns the exit status */
+};
+
+struct options {
+	bool json, ascii, brief;
+	enum color_when color;
+	enum source_choice source;
+	char **args; /* what is neither an option nor after "--"; NULL-terminated */
+	char **command; /* what follows "--", or NULL */
+};
+
+/*
+ * Parses the common options and the command's own, whose parser gets `input`.
+ * The text after \v in own->doc should give examples. Exits on misuse.
+ */
+struct options options_parse(const struct argp *own, void *input, int argc, char **argv);
+struct term *options_term(const struct options *options, FILE *out);
+
+/* These exit on misuse. */
+pid_t options_pid(const char *text);
+uint64_t options_count(const char *option, const char *text);
+void options_expect_end(char *const *args);
+
+/* Hexadecimal, with or without 0x, in either case. */
+bool parse_address(const char *text, uint64_t *address);
+/* START-END; exits if it is that, but backwards. */
+bool parse_range(const char *text, struct range *range);
+
+/* One line on stderr. */
+void command_warn(const char *format, ...) G_GNUC_PRINTF(1, 2);
+G_GNUC_NORETURN void command_misuse(const char *format, ...) G_GNUC_PRINTF(1, 2);
+/* Prints the error, if there is one, and returns the exit status. */
+int command_status(const GError *error);
+
+#endif

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Open ELF files. They are read, never mapped: a mapping would move the
+ * target's PSS, and a file truncated under it would kill vmview.
+ */
+#ifndef ELF_BINARY_H
+#define ELF_BINARY_H
+
+#include <libelf.h>
+
+#include "model/image.h"
+
+/*
+ * Takes over the descriptor. One file gives one image, which is never freed.
+ * Fails with ENOEXEC if the file is not ELF at all, and EBADMSG if it is damaged.
+ */
+struct image *binary_open(int fd, GError **error);
+/* The same for an image in memory, such as the vDSO. It takes over the bytes. */
+struct image *binary_open_memory(char *bytes, size_t size, GError **error);
+
+/* NULL for an image from a snapshot. */
+Elf *binary_elf(const struct image *image);
+/* The image's separate debug file, or NULL. */
+Elf *binary_debug_elf(const struct image *image);
+/* A file in the system's debug directory: the only place where vmview looks for one. */
+Elf *binary_by_build_id(const uint8_t *id, size_t size);
+
+#endif

@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "model/base.h"
+
+#include <errno.h>
+
+bool fail(GError **error, int code, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	g_propagate_error(error, g_error_new_valist(VMVIEW_ERROR, code, format, args));
+	va_end(args);
+	return false;
+}
+
+bool fail_errno(GError **error, const char *format, ...)
+{
+	const int code = errno;
+	g_autofree char *what = NULL;
+	va_list args;
+
+	va_start(args, format);
+	what = g_strdup_vprintf(format, args);
+	va_end(args);
+	return fail(error, code, "%s: %s", what, g_strerror(code));
+}
