@@ -6,8 +6,8 @@
  * what it wants with lseek(fd, VMVIEW_SEEK(selector, value), SEEK_SET). Every
  * choice belongs to the open file.
  *
- *   records  Seek PID, optionally START and END, then QUERY. Each read gives
- *            whole records, and 0 once the answer is complete.
+ *   records  Seek PID, optionally START, END or THREAD, then QUERY. Each read
+ *            gives whole records, and 0 once the answer is complete.
  *   memory   Seek PID, then pread at a virtual address. The read stops short
  *            at the first page that is not in RAM (ENODATA if it is the first),
  *            or that is unmapped or may not be read (EFAULT).
@@ -28,10 +28,11 @@
 
 enum vmview_selector {
 	VMVIEW_SEEK_VERSION = 1, /* the version the reader speaks; EPROTO if the module's differs */
-	VMVIEW_SEEK_PID, /* any thread's id; resets START and END to the whole address space */
+	VMVIEW_SEEK_PID, /* any thread's id; resets START, END and THREAD to the whole process */
 	VMVIEW_SEEK_START,
 	VMVIEW_SEEK_END,
 	VMVIEW_SEEK_QUERY, /* starts a new answer */
+	VMVIEW_SEEK_THREAD, /* limits REGISTERS and STACKS to this thread; 0 for every thread */
 };
 
 enum vmview_query {
@@ -40,6 +41,8 @@ enum vmview_query {
 	VMVIEW_QUERY_RUNS, /* the same, each VMA preceded by its runs */
 	VMVIEW_QUERY_FRAMES, /* the same, and a run also ends where frames stop being consecutive */
 	VMVIEW_QUERY_TRANSLATE, /* one translation record, for the address START */
+	VMVIEW_QUERY_REGISTERS, /* a thread record for each live thread; takes no mmap_lock */
+	VMVIEW_QUERY_STACKS, /* the same, each followed by kernel frames, chain and stack bytes */
 };
 
 /* A read of `records` must have room for this much. */
@@ -50,6 +53,10 @@ enum vmview_record_type {
 	VMVIEW_RECORD_VMA,
 	VMVIEW_RECORD_RUN,
 	VMVIEW_RECORD_TRANSLATION,
+	VMVIEW_RECORD_THREAD,
+	VMVIEW_RECORD_KERNEL_FRAME,
+	VMVIEW_RECORD_CHAIN,
+	VMVIEW_RECORD_STACK_BYTES,
 };
 
 struct vmview_header {
@@ -69,6 +76,7 @@ struct vmview_process {
 	__u64 mmap_base;
 	__u64 start_stack;
 	__u64 table_bytes;
+	char comm[16];
 };
 
 enum vmview_vma_flag {
@@ -133,6 +141,7 @@ enum vmview_page_flag {
 	VMVIEW_PAGE_EXCLUSIVE = 1 << 7, /* anonymous, and a write would need no copy */
 	VMVIEW_PAGE_GUARD = 1 << 8, /* a marker left by MADV_GUARD_INSTALL */
 	VMVIEW_PAGE_SCATTERED = 1 << 9, /* the run's frames are not consecutive */
+	VMVIEW_PAGE_SHMEM = 1 << 10, /* swapped out of a shmem file: the entry itself is empty */
 };
 
 /*
@@ -158,6 +167,86 @@ struct vmview_translation {
 	__u32 levels; /* that this machine has */
 	__u32 depth; /* entries read; 0 if no VMA holds the address */
 	__u64 entries[VMVIEW_MAX_LEVELS];
+};
+
+/* x86-64's user registers, laid out as ptrace's struct user_regs_struct. */
+struct vmview_registers {
+	__u64 r15, r14, r13, r12, bp, bx, r11, r10, r9, r8, ax, cx, dx, si, di;
+	__u64 orig_ax; /* the number of the syscall that the thread is in, or -1 */
+	__u64 ip, cs, flags, sp, ss;
+	__u64 fs_base, gs_base;
+	__u64 ds, es, fs, gs;
+};
+
+enum vmview_thread_flag {
+	VMVIEW_THREAD_ON_CPU = 1 << 0, /* captured on its own CPU, within one interrupt */
+	VMVIEW_THREAD_UNSTABLE = 1 << 1, /* it ran during every try: the parts may disagree */
+	VMVIEW_THREAD_32BIT = 1 << 2, /* it runs 32-bit code */
+	VMVIEW_THREAD_32BIT_SYSCALL = 1 << 3, /* orig_ax is a number from i386's table */
+};
+
+/*
+ * One thread at one moment, together with the records that follow it. Threads
+ * come oldest first. One that has exited is left out, so the answer for a
+ * single THREAD may be empty.
+ *
+ * To go deeper than the stack bytes reach, read `memory`, then ask for the
+ * thread's REGISTERS again. It has not run in between if neither record is
+ * ON_CPU or UNSTABLE and both have the same `switches`.
+ */
+struct vmview_thread {
+	struct vmview_header header;
+	__u32 tid;
+	__u32 flags;
+	__u32 state; /* the letter of /proc/PID/stat */
+	__u32 cpu; /* where it runs, or last ran */
+	__u64 switches; /* context switches, voluntary or not */
+	char comm[16];
+	struct vmview_registers registers;
+};
+
+#define VMVIEW_KERNEL_FRAMES_MAX 64
+
+/* Innermost first. A thread that was interrupted in user mode has none. */
+struct vmview_kernel_frame {
+	struct vmview_header header;
+	char symbol[]; /* "name+0xoffset/0xsize" as in /proc/PID/stack, or "?"; NUL-terminated */
+};
+
+#define VMVIEW_CHAIN_MAX 1024
+
+enum vmview_chain_end {
+	VMVIEW_CHAIN_NULL, /* a frame pointer of 0: the outermost frame */
+	VMVIEW_CHAIN_MISALIGNED,
+	VMVIEW_CHAIN_NOT_RISING, /* below the stack pointer, or not above the frame before */
+	VMVIEW_CHAIN_UNREADABLE,
+	VMVIEW_CHAIN_TOO_DEEP,
+};
+
+struct vmview_link {
+	__u64 frame_pointer;
+	__u64 return_address; /* the word above the one that frame_pointer points at */
+};
+
+/* What following the frame pointer finds, innermost first. Exactly one for each thread. */
+struct vmview_chain {
+	struct vmview_header header;
+	__u32 count;
+	__u32 end; /* why there are no more */
+	struct vmview_link links[];
+};
+
+#define VMVIEW_RED_ZONE 128
+#define VMVIEW_STACK_MAX (256 * 1024)
+
+/*
+ * The user stack from the red zone up to the end of its VMA, or for STACK_MAX
+ * bytes. Ascending, at most a page in a record; pages not in RAM have none.
+ */
+struct vmview_stack_bytes {
+	struct vmview_header header;
+	__u64 start, end; /* multiples of 8 */
+	__u8 bytes[];
 };
 
 #endif
