@@ -1,0 +1,65 @@
+# SPDX-License-Identifier: GPL-2.0
+# `make help` lists the targets; docs/development.md explains them.
+
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+CFLAGS ?= -O2 -g
+CLANG ?= clang
+# Debian keeps bpftool in sbin, which is not on an ordinary user's PATH.
+BPFTOOL ?= PATH="$$PATH:/usr/sbin" bpftool
+
+# $(call step,WHAT) opens a recipe line: it shows "WHAT target", or with V=1 the command.
+step = @mkdir -p $(@D); $(if $(V),set -x,printf '  %-7s %s\n' $1 $@);
+# $(call find,DIRECTORIES,PATTERN) lists matching files at any depth.
+find = $(sort $(foreach entry,$(wildcard $(1:=/*)),$(call find,$(entry),$2) $(filter $2,$(entry))))
+
+.PHONY: all
+all: build/vmview
+
+# The command
+
+LINKED_LIBRARIES := glib-2.0 json-c libelf libdw libbpf libseccomp smartcols ncursesw
+LOADED_LIBRARIES := capstone
+LIBRARY_CFLAGS := $(patsubst -I%,-isystem %, \
+	$(shell pkg-config --silence-errors --cflags $(LINKED_LIBRARIES) $(LOADED_LIBRARIES)))
+LIBRARY_FLAGS = -Wl,--as-needed $(shell pkg-config --libs $(LINKED_LIBRARIES))
+
+WARNINGS := -Wall -Wextra -Wmissing-prototypes -Wstrict-prototypes -Wshadow
+USER_FLAGS := -std=gnu11 -D_GNU_SOURCE -Iinclude -Iuser -Ibuild $(LIBRARY_CFLAGS) $(WARNINGS)
+USER_SOURCES := $(call find,user,%.c)
+USER_OBJECTS := $(USER_SOURCES:%.c=build/%.o)
+
+build/vmview: $(USER_OBJECTS)
+	$(call step,LD) $(if $(wildcard user/main.c),$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARY_FLAGS))
+
+build/%.o: %.c
+	$(call step,CC) $(CC) $(USER_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+# The probes: every family is linked into one object, which the command carries as a skeleton.
+
+BPF_FLAGS := -target bpf -mcpu=v3 -std=gnu11 -O2 -g -D__TARGET_ARCH_x86 -Iinclude \
+	-idirafter /usr/include/x86_64-linux-gnu -Wall -Wextra -Wshadow -Wno-unused-parameter
+BPF_SOURCES := $(wildcard bpf/*.bpf.c)
+BPF_OBJECTS := $(BPF_SOURCES:%.c=build/%.o)
+SKELETON := $(if $(BPF_SOURCES),build/probes.skel.h)
+
+$(USER_OBJECTS): | $(SKELETON)
+
+build/bpf/%.o: bpf/%.c
+	$(call step,BPF) $(CLANG) $(BPF_FLAGS) -MMD -MP -c -o $@ $<
+
+build/probes.o: $(BPF_OBJECTS)
+	$(call step,LD) $(BPFTOOL) gen object $@ $^
+
+build/probes.skel.h: build/probes.o
+	$(call step,GEN) $(BPFTOOL) gen skeleton $< name probes >$@
+
+include tests/programs.mk
+
+.PHONY: clean
+clean:
+	rm -rf build
+
+-include $(wildcard $(USER_OBJECTS:.o=.d) $(BPF_OBJECTS:.o=.d))
