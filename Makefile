@@ -16,7 +16,7 @@ step = @mkdir -p $(@D); $(if $(V),set -x,printf '  %-7s %s\n' $1 $@);
 find = $(sort $(foreach entry,$(wildcard $(1:=/*)),$(call find,$(entry),$2) $(filter $2,$(entry))))
 
 .PHONY: all
-all: build/vmview
+all: build/vmview running-kmod
 
 # The command
 
@@ -56,7 +56,30 @@ build/probes.o: $(BPF_OBJECTS)
 build/probes.skel.h: build/probes.o
 	$(call step,GEN) $(BPFTOOL) gen skeleton $< name probes >$@
 
+# The module
+
+KERNEL ?= 6.12
+GUEST_KERNELS := 6.12 6.1 newest
+RUNNING_KERNEL := $(shell uname -r)
+MODULE_SOURCES := $(wildcard Kbuild include/vmview/*.h) \
+	$(filter-out %.mod.c,$(call find,kmod,%.c %.h))
+
+.PHONY: kmod running-kmod
+kmod: packages-guest
+	@$(MAKE) build/kmod/$(KERNEL)/vmview.ko
+
+build/kmod/%/vmview.ko: $(MODULE_SOURCES)
+	$(call step,KBUILD) $(if $(wildcard Kbuild),tests/guest/kbuild $(if $(filter $(RUNNING_KERNEL),$*),running,$*) $(@D) && touch $@)
+
+ifneq ($(wildcard /lib/modules/$(RUNNING_KERNEL)/build),)
+running-kmod: build/kmod/$(RUNNING_KERNEL)/vmview.ko
+else
+running-kmod: build/vmview
+	@echo "No module built: linux-headers-$(RUNNING_KERNEL) is not installed (make shell needs none)."
+endif
+
 include tests/programs.mk
+include tests/guest.mk
 
 .PHONY: clean
 clean:

@@ -36,6 +36,13 @@ static inline void say_ready(void)
 	must(fflush(stdout) == 0);
 }
 
+/* Going to sleep touches pages too, so this fact makes the test wait until it has happened. */
+static inline void say_ready_to_sleep(void)
+{
+	fact_number("sleeps", 1);
+	say_ready();
+}
+
 /* Says "ready", then sleeps until the test calls advance_target. */
 static inline void ready_until_advanced(void)
 {
@@ -44,7 +51,7 @@ static inline void ready_until_advanced(void)
 	sigemptyset(&advance);
 	sigaddset(&advance, SIGUSR1);
 	must(sigprocmask(SIG_BLOCK, &advance, NULL) == 0);
-	say_ready();
+	say_ready_to_sleep();
 	while (sigwaitinfo(&advance, NULL) < 0)
 		continue;
 }
@@ -52,7 +59,7 @@ static inline void ready_until_advanced(void)
 /* Says "ready", then sleeps until killed. */
 static inline __attribute__((noreturn)) void ready(void)
 {
-	say_ready();
+	say_ready_to_sleep();
 	for (;;)
 		pause();
 }

@@ -1,0 +1,30 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# The guest is the machine that the other tests take it for.
+
+load helpers
+
+@test "the guest has the paging levels asked for, two CPUs, two nodes, swap and a disk" {
+	assert_equal "$(grep -cw la57 /proc/cpuinfo)" $((VMVIEW_LEVELS == 5 ? 2 : 0))
+	assert_equal "$(</sys/devices/system/cpu/online)" 0-1
+	assert_equal "$(</sys/devices/system/node/online)" 0-1
+	assert_regex "$(</proc/swaps)" zram0
+	assert_equal "$(stat -f -c %T "$BATS_TEST_TMPDIR")" ext2/ext3
+}
+
+@test "an unprivileged target states its facts, and ends with its children" {
+	# shellcheck disable=SC2016
+	start_user_target sh -c 'sleep 1000 & echo child=$!; echo user=$(id -un); echo ready; wait'
+	assert_equal "${FACT[user]}" student
+	wait_asleep "${FACT[child]}"
+	stop_targets
+	wait_until test ! -e "/proc/${FACT[child]}"
+	assert [ ! -e "/proc/$PID" ]
+}
+
+@test "a JSON assertion fails on a wrong value and on a broken filter" {
+	output='{"start": "0x1000", "end": "0x2A00"}'
+	assert_json '[holds("0x29ff", "0x2a00"), (."end" | hex)]' '[true,false,10752]'
+	refute assert_json .start 0x2000
+	refute assert_json '.start |' ''
+}
