@@ -34,7 +34,13 @@ USER_OBJECTS := $(USER_SOURCES:%.c=build/%.o)
 build/vmview: $(USER_OBJECTS)
 	$(call step,LD) $(if $(wildcard user/main.c),$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARY_FLAGS))
 
-build/%.o: %.c
+# Without this, one missing library would surface as a missing header of another.
+.PHONY: libraries
+libraries:
+	@pkg-config --print-errors --short-errors --exists $(LINKED_LIBRARIES) $(LOADED_LIBRARIES) || \
+		{ echo "On Debian, 'make packages' installs what the build needs." >&2; exit 1; }
+
+build/%.o: %.c | libraries
 	$(call step,CC) $(CC) $(USER_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 # The probes: every family is linked into one object, which the command carries as a skeleton.
@@ -47,7 +53,7 @@ SKELETON := $(if $(BPF_SOURCES),build/probes.skel.h)
 
 $(USER_OBJECTS): | $(SKELETON)
 
-build/bpf/%.o: bpf/%.c
+build/bpf/%.o: bpf/%.c | libraries
 	$(call step,BPF) $(CLANG) $(BPF_FLAGS) -MMD -MP -c -o $@ $<
 
 build/probes.o: $(BPF_OBJECTS)
@@ -80,6 +86,43 @@ endif
 
 include tests/programs.mk
 include tests/guest.mk
+include tests/lint.mk
+
+# Installing
+
+PREFIX ?= /usr/local
+INSTALLED_COMMAND = $(DESTDIR)$(PREFIX)/bin/vmview
+INSTALLED_MANUAL = $(DESTDIR)$(PREFIX)/share/man/man1/vmview.1
+
+.PHONY: install uninstall
+install: build/vmview docs/vmview.1
+	install -D -m 755 build/vmview "$(INSTALLED_COMMAND)"
+	install -D -m 644 docs/vmview.1 "$(INSTALLED_MANUAL)"
+
+uninstall:
+	rm -f "$(INSTALLED_COMMAND)" "$(INSTALLED_MANUAL)"
+
+define HELP
+make              build/vmview, and the module for the running kernel if its headers are there
+make demo         boot a guest, insmod, and show vmview on real programs   [STEP=name]
+make shell        a root shell in the guest, with the module loaded
+make test         the whole suite   [TESTS=tests/map.bats] [FILTER=regex] [LEVELS=4|5]
+make test-all     the same on all three kernels
+make bench        vmview beside its peers   [BENCH=name] [QUICK=1]
+make kmod         build/kmod/KERNEL/vmview.ko
+make guest        build all that tests/guest/run needs
+make lint         formatting, warnings and static analysis   [FILES=...]
+make format       reformat the C sources   [FILES=...]
+make packages     install what plain `make` needs; the targets above do so themselves
+make install      the command and its manual   [PREFIX=/usr/local] [DESTDIR=]; also uninstall
+make clean        remove build/; kernels and QEMU stay in ~/.cache/vmview
+
+KERNEL=6.1, 6.12 (the default) or newest picks the guest's kernel. V=1 shows commands.
+endef
+
+.PHONY: help
+help:
+	@: $(info $(HELP))
 
 .PHONY: clean
 clean:

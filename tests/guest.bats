@@ -13,7 +13,6 @@ load helpers
 }
 
 @test "an unprivileged target states its facts, and ends with its children" {
-	# shellcheck disable=SC2016
 	start_user_target sh -c 'sleep 1000 & echo child=$!; echo user=$(id -un); echo ready; wait'
 	assert_equal "${FACT[user]}" student
 	wait_asleep "${FACT[child]}"
@@ -23,7 +22,7 @@ load helpers
 }
 
 @test "a JSON assertion fails on a wrong value and on a broken filter" {
-	output='{"start": "0x1000", "end": "0x2A00"}'
+	run echo '{"start": "0x1000", "end": "0x2A00"}'
 	assert_json '[holds("0x29ff", "0x2a00"), (."end" | hex)]' '[true,false,10752]'
 	refute assert_json .start 0x2000
 	refute assert_json '.start |' ''

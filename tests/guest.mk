@@ -9,7 +9,9 @@ GUEST_NEEDS = build/vmview build/kmod/$(KERNEL)/vmview.ko
 packages-%:
 	@tests/guest/install-packages $(subst -, ,$*)
 
-.PHONY: guest shell test test-all
+.PHONY: packages guest shell demo test test-all bench
+packages: packages-build
+
 guest: packages-build-guest-test
 	@$(PARALLEL_MAKE) -s $(GUEST_NEEDS) $(TARGETS)
 
@@ -21,3 +23,19 @@ shell: packages-build-guest
 test: guest
 	@$(if $(filter-out tests/unit/%,$(TESTS)),,$(PARALLEL_MAKE) -s units)
 	@KERNEL=$(KERNEL) tests/guest/suite $(TESTS)
+
+test-all:
+	@tests/guest/each-kernel "$(MAKE)" $(GUEST_KERNELS)
+
+# Only the programs that the steps name, so that a first look needs few packages.
+DEMO_PROGRAMS = $(sort $(shell grep -oh 'build/targets/[[:alnum:]_-]\+' demo/*.sh))
+
+demo: packages-build-guest
+	@$(PARALLEL_MAKE) -s $(GUEST_NEEDS) $(DEMO_PROGRAMS)
+	@echo "Booting Linux $(KERNEL)..."
+	@tests/guest/run -k $(KERNEL) -n $$([ -t 0 ] && [ -t 1 ] && echo -i) demo/run $(STEP)
+
+bench: packages-build-guest-test-bench
+	@$(MAKE) guest
+	@page_types=$$(tests/guest/fetch page-types) && tests/guest/run -k $(KERNEL) -t 7200 \
+		env QUICK=$(QUICK) PAGE_TYPES="$$page_types/page-types" tests/bench/run $(BENCH)

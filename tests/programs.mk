@@ -11,26 +11,26 @@
 # For anything else it writes a rule and adds the result to TARGETS.
 
 TARGET_CC = $(CC)
-TARGET_BASE_FLAGS := -D_GNU_SOURCE -Iinclude $(WARNINGS)
 TARGET_FLAGS := -O1 -g -pthread
 TARGET_SOURCES := $(wildcard tests/targets/*.c)
-TARGET_HEADERS := $(wildcard tests/targets/*.h include/vmview/*.h)
+TARGET_INPUTS := $(wildcard tests/targets/*.h tests/targets/*.mk include/vmview/*.h)
 TARGETS := $(TARGET_SOURCES:tests/%.c=build/%)
 
 # C++ has no use for the warnings about prototypes, and says so.
-compile_target = $(call step,CC) $(TARGET_CC) \
-	$(filter-out $(if $(filter %.c,$<),,%-prototypes),$(TARGET_BASE_FLAGS)) -o $@ $< $(TARGET_FLAGS)
+target_base_flags = -D_GNU_SOURCE -Iinclude \
+	$(filter-out $(if $(filter %.c,$<),,%-prototypes),$(WARNINGS))
+compile_target = $(call step,CC) $(TARGET_CC) $(target_base_flags) -o $@ $< $(TARGET_FLAGS)
 
 define target_variant_rule
 TARGETS += build/targets/$1
 build/targets/$1: private TARGET_FLAGS += $3
 build/targets/$1: private TARGET_CC = $(or $4,$(CC))
-build/targets/$1: tests/targets/$2 $(TARGET_HEADERS)
+build/targets/$1: tests/targets/$2 $(TARGET_INPUTS)
 	$$(compile_target)
 endef
 target_variant = $(eval $(target_variant_rule))
 
-build/targets/%: tests/targets/%.c $(TARGET_HEADERS)
+build/targets/%: tests/targets/%.c $(TARGET_INPUTS)
 	$(compile_target)
 
 include $(wildcard tests/targets/*.mk)

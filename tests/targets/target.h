@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * A target builds a situation, prints the truth about it as "name=value" lines, and says "ready".
- * tests/helpers.bash is the other side.
+ * tests/targets.bash is the other side.
  */
 #ifndef TARGET_H
 #define TARGET_H

@@ -1,0 +1,50 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Address spaces that are large in one way each: resident MIB, vmas COUNT, or sparse GIB. */
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "target.h"
+
+#define GIB (1024 * MIB)
+
+/* Maps small pages, and touches one in every stride. */
+static char *touch(size_t size, size_t stride)
+{
+	char *start = mmap(NULL, size, PROT_READ | PROT_WRITE,
+			   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+
+	must(start != MAP_FAILED);
+	must(madvise(start, size, MADV_NOHUGEPAGE) == 0);
+	for (size_t offset = 0; offset < size; offset += stride)
+		start[offset] = 1;
+	fact_address("start", start);
+	fact_address("end", start + size);
+	return start;
+}
+
+/* Neighbours differ in protection, or the kernel would merge them. */
+static void make_vmas(size_t count)
+{
+	char *start = touch(count * PAGE, PAGE);
+
+	for (size_t page = 0; page < count; page += 2)
+		must(mprotect(start + page * PAGE, PAGE, PROT_READ) == 0);
+}
+
+int main(int argc, char **argv)
+{
+	size_t amount;
+
+	must(argc == 3);
+	amount = strtoul(argv[2], NULL, 10);
+	if (!strcmp(argv[1], "resident"))
+		touch(amount * MIB, PAGE);
+	else if (!strcmp(argv[1], "sparse"))
+		touch(amount * GIB, GIB);
+	else if (!strcmp(argv[1], "vmas"))
+		make_vmas(amount);
+	else
+		errx(2, "no shape is called %s", argv[1]);
+	ready();
+}
