@@ -8,6 +8,7 @@
 #include "source/target.h"
 #include "view/term.h"
 
+#define VMVIEW_VERSION "0.1.0"
 #define EXIT_MISUSE 2
 
 struct command {
@@ -34,11 +35,13 @@ struct term *options_term(const struct options *options, FILE *out);
 /* These exit on misuse. */
 pid_t options_pid(const char *text);
 uint64_t options_count(const char *option, const char *text);
+/* The index of the text among the choices, which end with NULL. */
+unsigned int options_choice(const char *option, const char *text, const char *const *choices);
 void options_expect_end(char *const *args);
 
 /* Hexadecimal, with or without 0x, in either case. */
 bool parse_address(const char *text, uint64_t *address);
-/* START-END; exits if it is that, but backwards. */
+/* START-END, widened to whole pages; exits if it is that, but backwards. */
 bool parse_range(const char *text, struct range *range);
 
 /* One line on stderr. */

@@ -6,7 +6,7 @@
 #ifndef ELF_BINARY_H
 #define ELF_BINARY_H
 
-#include <libelf.h>
+#include <gelf.h>
 
 #include "model/image.h"
 
@@ -24,5 +24,8 @@ Elf *binary_elf(const struct image *image);
 Elf *binary_debug_elf(const struct image *image);
 /* A file in the system's debug directory: the only place where vmview looks for one. */
 Elf *binary_by_build_id(const uint8_t *id, size_t size);
+
+/* The first such section, or NULL. */
+Elf_Scn *binary_section_of_type(Elf *elf, uint32_t type, GElf_Shdr *header);
 
 #endif

@@ -46,6 +46,7 @@ struct image {
 };
 
 struct image *image_new(void);
+void image_free(struct image *image);
 /* Derives the spans from the segments, the sections and relro. */
 void image_tile(struct image *image);
 /* The pages that the segments cover. */

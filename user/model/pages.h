@@ -27,6 +27,9 @@ bool run_has_frame(const struct run *run);
 /* The frame of the 4 KiB at this address, or UNKNOWN. */
 uint64_t run_frame_at(const struct run *run, uint64_t address);
 
+/* Appends a run, or lengthens the last one if it is alike and starts at or above `floor`. */
+void pages_append(struct space *space, const struct run *run, uint64_t floor, bool keep_frames);
+
 /* Steps through a range with no gaps: absent pages come as runs too. */
 struct page_cursor {
 	const struct run *next, *last;

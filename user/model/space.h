@@ -108,6 +108,7 @@ unsigned int space_region_index(const struct space *space, uint64_t address);
 struct region *space_region_at(const struct space *space, uint64_t address);
 const struct object *space_executable(const struct space *space);
 struct vmview_usage space_usage(const struct space *space);
+uint64_t space_size(const struct space *space);
 /* Adds a sentence, unless it is there already. */
 void space_note(struct space *space, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
@@ -119,12 +120,17 @@ void region_mark(struct region *region, const struct part *part);
 const struct part *region_part_at(const struct region *region, uint64_t address);
 /* As in /proc/PID/maps: "rw-p". */
 const char *region_perms(const struct region *region);
+bool region_same_file(const struct region *a, const struct region *b);
 
 static inline bool region_is_accessible(const struct region *region)
 {
 	return region->flags & (VMVIEW_VMA_READ | VMVIEW_VMA_WRITE | VMVIEW_VMA_EXEC);
 }
 
+#define USAGE_UNKNOWN \
+	((struct vmview_usage){ UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN })
+
+const char *path_last_part(const char *path);
 void usage_add(struct vmview_usage *sum, const struct vmview_usage *usage);
 
 #endif

@@ -22,13 +22,13 @@ void json_begin_array(struct json *json, const char *key);
 void json_end(struct json *json);
 
 void json_null(struct json *json, const char *key);
-void json_bool(struct json *json, const char *key, bool value);
-void json_signed(struct json *json, const char *key, int64_t value);
+void json_bool(struct json *json, const char *key, bool truth);
+void json_signed(struct json *json, const char *key, int64_t number);
 /* These three write null for UNKNOWN or NULL. */
-void json_number(struct json *json, const char *key, uint64_t value);
-void json_address(struct json *json, const char *key, uint64_t value);
-void json_string(struct json *json, const char *key, const char *value);
+void json_number(struct json *json, const char *key, uint64_t number);
+void json_address(struct json *json, const char *key, uint64_t address);
+void json_string(struct json *json, const char *key, const char *text);
 /* A register or a word of memory, in hex: all ones is a value like any other. */
-void json_word(struct json *json, const char *key, uint64_t value);
+void json_word(struct json *json, const char *key, uint64_t word);
 
 #endif

@@ -1,0 +1,132 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "elf/debuginfo.h"
+
+#include <elfutils/libdwelf.h>
+
+#include "elf/binary.h"
+
+struct unit_range {
+	uint64_t start, end;
+	Dwarf_Off unit;
+};
+
+struct debuginfo {
+	Dwarf *dwarf;
+	GArray *ranges; /* ascending; made only if .debug_aranges does not answer */
+};
+
+/*
+ * Left alone, libdw would open whatever path .gnu_debugaltlink names, as root.
+ * So the supplement comes from the system's directory, or the file goes unused.
+ */
+static Dwarf *dwarf_open(Elf *elf)
+{
+	Dwarf *dwarf = elf ? dwarf_begin_elf(elf, DWARF_C_READ, NULL) : NULL, *supplement = NULL;
+	const char *path;
+	const void *id;
+	ssize_t size;
+
+	if (!dwarf)
+		return NULL;
+	size = dwelf_dwarf_gnu_debugaltlink(dwarf, &path, &id);
+	if (!size)
+		return dwarf;
+	elf = size > 0 ? binary_by_build_id(id, (size_t)size) : NULL;
+	if (elf)
+		supplement = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+	if (!supplement) {
+		dwarf_end(dwarf);
+		return NULL;
+	}
+	dwarf_setalt(dwarf, supplement);
+	return dwarf;
+}
+
+static struct debuginfo *debuginfo_of(const struct image *image)
+{
+	static GHashTable *by_image;
+	struct debuginfo *info;
+
+	if (!by_image)
+		by_image = g_hash_table_new(NULL, NULL);
+	info = g_hash_table_lookup(by_image, image);
+	if (!info) {
+		info = g_new0(struct debuginfo, 1);
+		info->dwarf = dwarf_open(binary_elf(image));
+		if (!info->dwarf)
+			info->dwarf = dwarf_open(binary_debug_elf(image));
+		g_hash_table_insert(by_image, (void *)image, info);
+	}
+	return info;
+}
+
+Dwarf *debuginfo_open(const struct image *image)
+{
+	return debuginfo_of(image)->dwarf;
+}
+
+static int range_compare(const void *first, const void *second)
+{
+	const struct unit_range *a = first, *b = second;
+
+	return (a->start > b->start) - (a->start < b->start);
+}
+
+static int range_find(const void *key, const void *element)
+{
+	const struct unit_range *range = element;
+	const uint64_t *address = key;
+
+	return (*address >= range->end) - (*address < range->start);
+}
+
+static GArray *ranges_read(Dwarf *dwarf)
+{
+	GArray *ranges = g_array_sized_new(false, false, sizeof(struct unit_range), 1);
+	Dwarf_Off offset = 0, next;
+	size_t header;
+
+	for (; !dwarf_nextcu(dwarf, offset, &next, &header, NULL, NULL, NULL); offset = next) {
+		struct unit_range range = { .unit = offset + header };
+		ptrdiff_t position = 0;
+		Dwarf_Addr base;
+		Dwarf_Die unit;
+
+		if (!dwarf_offdie(dwarf, range.unit, &unit))
+			continue;
+		while ((position = dwarf_ranges(&unit, position, &base, &range.start, &range.end)) > 0)
+			g_array_append_val(ranges, range);
+	}
+	g_array_sort(ranges, range_compare);
+	return ranges;
+}
+
+bool debuginfo_unit_at(const struct image *image, uint64_t address, Dwarf_Die *unit)
+{
+	struct debuginfo *info = debuginfo_of(image);
+	const struct unit_range *range;
+
+	if (!info->dwarf)
+		return false;
+	if (dwarf_addrdie(info->dwarf, address, unit))
+		return true;
+	/* Clang and Go write no .debug_aranges. */
+	if (!info->ranges)
+		info->ranges = ranges_read(info->dwarf);
+	range = bsearch(&address, info->ranges->data, info->ranges->len, sizeof(*range), range_find);
+	return range && dwarf_offdie(info->dwarf, range->unit, unit);
+}
+
+struct source_line debuginfo_line_at(const struct image *image, uint64_t address)
+{
+	struct source_line result = { 0 };
+	Dwarf_Line *line;
+	Dwarf_Die unit;
+
+	if (!debuginfo_unit_at(image, address, &unit))
+		return result;
+	line = dwarf_getsrc_die(&unit, address);
+	if (line && !dwarf_lineno(line, &result.line))
+		result.file = dwarf_linesrc(line, NULL, NULL);
+	return result;
+}

@@ -1,0 +1,99 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "elf/symbols.h"
+
+#include "elf/binary.h"
+
+#define VERSION_HIDDEN 0x8000
+
+/* Of printf, _IO_printf and __GI_printf, people know the first. */
+static uint8_t symbol_rank(const GElf_Sym *symbol, const char *name, bool old_version)
+{
+	const unsigned int binding = GELF_ST_BIND(symbol->st_info);
+	const size_t underscores = MIN(strspn(name, "_"), 3);
+
+	return (uint8_t)(!old_version << 5 | (symbol->st_size != 0) << 4 |
+			 (binding != STB_LOCAL) << 3 | (3 - underscores) << 1 |
+			 (binding == STB_GLOBAL));
+}
+
+static bool symbol_names_memory(const GElf_Sym *symbol)
+{
+	const unsigned int type = GELF_ST_TYPE(symbol->st_info);
+
+	return symbol->st_shndx != SHN_UNDEF && symbol->st_shndx != SHN_ABS &&
+	       type != STT_SECTION && type != STT_FILE;
+}
+
+static bool read_table(GArray *symbols, Elf *elf, uint32_t type)
+{
+	GElf_Shdr header, unused;
+	Elf_Data *table = elf_getdata(binary_section_of_type(elf, type, &header), NULL);
+	Elf_Data *versions = NULL;
+	GElf_Sym entry;
+
+	if (!table)
+		return false;
+	if (type == SHT_DYNSYM)
+		versions = elf_getdata(binary_section_of_type(elf, SHT_GNU_versym, &unused), NULL);
+	for (int i = 1; gelf_getsym(table, i, &entry); i++) {
+		const char *name = elf_strptr(elf, header.sh_link, entry.st_name), *at;
+		struct symbol symbol = { entry.st_value, entry.st_size, name,
+					 GELF_ST_TYPE(entry.st_info), 0 };
+		GElf_Versym version = 0;
+
+		if (!name || !*name || !symbol_names_memory(&entry))
+			continue;
+		if (versions)
+			gelf_getversym(versions, i, &version);
+		at = strchr(name, '@');
+		if (at) {
+			g_autofree char *bare = g_strndup(name, (size_t)(at - name));
+
+			symbol.name = g_intern_string(bare);
+			version = at[1] == '@' ? 0 : VERSION_HIDDEN;
+		}
+		symbol.rank = symbol_rank(&entry, name, version & VERSION_HIDDEN);
+		g_array_append_val(symbols, symbol);
+	}
+	return symbols->len;
+}
+
+/* Assembly labels have no size. In a full table, such code runs up to the next name. */
+static void size_labels(struct image *image)
+{
+	uint64_t above = UINT64_MAX, current = UINT64_MAX;
+
+	for (unsigned int i = image->symbols->len; i--;) {
+		struct symbol *symbol = &g_array_index(image->symbols, struct symbol, i);
+		const struct section *section;
+
+		if (symbol->type == STT_TLS)
+			continue;
+		if (symbol->start < current) {
+			above = current;
+			current = symbol->start;
+		}
+		if (symbol->size || image_symbol_at(image, symbol->start))
+			continue;
+		section = image_section_at(image, symbol->start);
+		if (section && section->role == ROLE_TEXT)
+			symbol->size = MIN(above, section->end) - symbol->start;
+	}
+}
+
+const struct image *symbols_load(struct image *image)
+{
+	bool full;
+
+	if (image->symbols)
+		return image;
+	image->symbols = g_array_new(false, false, sizeof(struct symbol));
+	full = read_table(image->symbols, binary_elf(image), SHT_SYMTAB) ||
+	       read_table(image->symbols, binary_debug_elf(image), SHT_SYMTAB);
+	if (!full)
+		read_table(image->symbols, binary_elf(image), SHT_DYNSYM);
+	image_sort_symbols(image);
+	if (full)
+		size_labels(image);
+	return image;
+}

@@ -1,0 +1,153 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "view/json.h"
+
+#include <json-c/json_object.h>
+
+#include "view/term.h"
+
+#define DEPTH_MAX 32
+
+struct json {
+	FILE *out;
+	json_object *string; /* reused: json-c does the escaping */
+	unsigned int depth;
+	bool follows; /* a value came before, at this depth */
+	char closers[DEPTH_MAX];
+};
+
+struct json *json_new(FILE *out)
+{
+	struct json *json = g_new0(struct json, 1);
+
+	json->out = out;
+	json->string = json_object_new_string("");
+	return json;
+}
+
+void json_free(struct json *json)
+{
+	json_object_put(json->string);
+	g_free(json);
+}
+
+static inline void put(struct json *json, const char *text)
+{
+	while (*text)
+		putc_unlocked(*text++, json->out);
+}
+
+static void value_begin(struct json *json, const char *key)
+{
+	if (json->follows)
+		put(json, ",");
+	if (key) {
+		put(json, "\"");
+		put(json, key);
+		put(json, "\":");
+	}
+}
+
+static void value_end(struct json *json)
+{
+	json->follows = json->depth > 0;
+	if (!json->depth)
+		put(json, "\n");
+}
+
+static void value(struct json *json, const char *key, const char *text)
+{
+	value_begin(json, key);
+	put(json, text);
+	value_end(json);
+}
+
+static void container_begin(struct json *json, const char *key, const char *opener, char closer)
+{
+	g_assert(json->depth < DEPTH_MAX);
+	value_begin(json, key);
+	put(json, opener);
+	json->closers[json->depth++] = closer;
+	json->follows = false;
+}
+
+void json_begin_object(struct json *json, const char *key)
+{
+	container_begin(json, key, "{", '}');
+}
+
+void json_begin_array(struct json *json, const char *key)
+{
+	container_begin(json, key, "[", ']');
+}
+
+void json_end(struct json *json)
+{
+	putc_unlocked(json->closers[--json->depth], json->out);
+	value_end(json);
+}
+
+void json_null(struct json *json, const char *key)
+{
+	value(json, key, "null");
+}
+
+void json_bool(struct json *json, const char *key, bool truth)
+{
+	value(json, key, truth ? "true" : "false");
+}
+
+void json_signed(struct json *json, const char *key, int64_t number)
+{
+	value_begin(json, key);
+	put(json, number < 0 ? "-" : "");
+	put(json, format_decimal(number < 0 ? -(uint64_t)number : (uint64_t)number).text);
+	value_end(json);
+}
+
+void json_number(struct json *json, const char *key, uint64_t number)
+{
+	value(json, key, number == UNKNOWN ? "null" : format_decimal(number).text);
+}
+
+void json_word(struct json *json, const char *key, uint64_t word)
+{
+	value_begin(json, key);
+	put(json, "\"0x");
+	put(json, format_hex(word).text);
+	put(json, "\"");
+	value_end(json);
+}
+
+void json_address(struct json *json, const char *key, uint64_t address)
+{
+	if (address == UNKNOWN)
+		json_null(json, key);
+	else
+		json_word(json, key, address);
+}
+
+static bool needs_escaping(const char *text)
+{
+	while (*text >= ' ' && *text <= '~' && *text != '"' && *text != '\\')
+		text++;
+	return *text;
+}
+
+void json_string(struct json *json, const char *key, const char *text)
+{
+	if (!text) {
+		json_null(json, key);
+	} else if (needs_escaping(text)) {
+		g_autofree char *valid = g_utf8_make_valid(text, -1);
+
+		json_object_set_string(json->string, valid);
+		value(json, key,
+		      json_object_to_json_string_ext(json->string, JSON_C_TO_STRING_NOSLASHESCAPE));
+	} else {
+		value_begin(json, key);
+		put(json, "\"");
+		put(json, text);
+		put(json, "\"");
+		value_end(json);
+	}
+}
