@@ -91,7 +91,7 @@ void json_null(struct json *json, const char *key)
 	value(json, key, "null");
 }
 
-void json_bool(struct json *json, const char *key, bool truth)
+void json_boolean(struct json *json, const char *key, bool truth)
 {
 	value(json, key, truth ? "true" : "false");
 }

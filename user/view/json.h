@@ -22,7 +22,7 @@ void json_begin_array(struct json *json, const char *key);
 void json_end(struct json *json);
 
 void json_null(struct json *json, const char *key);
-void json_bool(struct json *json, const char *key, bool truth);
+void json_boolean(struct json *json, const char *key, bool truth);
 void json_signed(struct json *json, const char *key, int64_t number);
 /* These three write null for UNKNOWN or NULL. */
 void json_number(struct json *json, const char *key, uint64_t number);
