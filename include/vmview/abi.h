@@ -42,7 +42,8 @@ enum vmview_query {
 	VMVIEW_QUERY_FRAMES, /* the same, and a run also ends where frames stop being consecutive */
 	VMVIEW_QUERY_TRANSLATE, /* one translation record, for the address START */
 	VMVIEW_QUERY_REGISTERS, /* a thread record for each live thread; takes no mmap_lock */
-	VMVIEW_QUERY_STACKS, /* the same, each followed by kernel frames, chain and stack bytes */
+	VMVIEW_QUERY_STACKS, /* the same, each followed by chain, stack bytes and kernel frames */
+	VMVIEW_QUERY_LAYOUT, /* as TOTALS, but it reads no page table and leaves the usage 0 */
 };
 
 /* A read of `records` must have room for this much. */

@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the module knows about x86-64: entry bits, the address space's halves, registers. */
+#ifndef VMVIEW_ARCH_X86_H
+#define VMVIEW_ARCH_X86_H
+
+#include <linux/mm.h>
+#include <linux/sched.h>
+#include <vmview/abi.h>
+
+/*
+ * Huge entries keep their bits, and their non-present formats, where a PTE does. The rest of the
+ * module relies on that, and decodes a leaf of any level as a PTE.
+ */
+static inline unsigned long arch_leaf_pfn(pte_t leaf, unsigned int shift)
+{
+	/* The lowest frame bit of a huge entry selects the memory type. */
+	return pte_pfn(leaf) & ~(BIT(shift - PAGE_SHIFT) - 1);
+}
+
+/* Of a present entry. */
+static inline bool arch_leaf_protnone(pte_t leaf)
+{
+	return !(pte_flags(leaf) & _PAGE_PRESENT);
+}
+
+/* What to add to a present PTE to map the next frame. PROT_NONE stores frames inverted (L1TF). */
+static inline pteval_t arch_leaf_step(pte_t leaf)
+{
+	return arch_leaf_protnone(leaf) ? -PAGE_SIZE : PAGE_SIZE;
+}
+
+static inline unsigned int arch_leaf_flags(pte_t leaf)
+{
+	return (pte_write(leaf) ? VMVIEW_PAGE_WRITE : 0) | (pte_exec(leaf) ? VMVIEW_PAGE_EXEC : 0) |
+	       (pte_young(leaf) ? VMVIEW_PAGE_ACCESSED : 0) |
+	       (pte_dirty(leaf) ? VMVIEW_PAGE_DIRTY : 0) |
+	       (arch_leaf_protnone(leaf) ? VMVIEW_PAGE_PROTNONE : 0);
+}
+
+static inline unsigned int arch_levels(void)
+{
+	return pgtable_l5_enabled() ? 5 : 4;
+}
+
+/* The top table in force in user mode: page-table isolation keeps a second one for that. */
+static inline pgd_t *arch_user_root(struct mm_struct *mm)
+{
+	return mm->pgd + (boot_cpu_has(X86_FEATURE_PTI) ? PTRS_PER_PGD : 0);
+}
+
+void arch_describe_process(struct mm_struct *mm, struct vmview_process *process);
+
+/* For both, @task is current with interrupts off, or else the caller keeps its stack alive. */
+void arch_capture_registers(struct task_struct *task, struct vmview_thread *thread);
+unsigned int arch_unwind_kernel(struct task_struct *task, unsigned long *addresses,
+				unsigned int max);
+
+extern const char *const arch_register_names[sizeof(struct vmview_registers) / sizeof(u64)];
+
+#endif
