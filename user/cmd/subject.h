@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The TARGET of a command line. */
+#ifndef CMD_SUBJECT_H
+#define CMD_SUBJECT_H
+
+#include "cmd/command.h"
+
+struct subject {
+	struct options options; /* args: what follows the TARGET */
+	pid_t pid;
+	struct target *target; /* once opened */
+};
+
+/* options_parse() for a command that takes a TARGET. Exits on misuse. */
+struct subject *subject_parse(const struct argp *own, void *input, int argc, char **argv);
+void subject_free(struct subject *subject);
+DEFINE_CLEANUP(subject)
+
+/* Sets subject->target. */
+bool subject_open(struct subject *subject, GError **error);
+/*
+ * Opens the target, and gives its whole address space, named. It is NULL only if
+ * there is nothing to show: an error can come with a part of the space.
+ */
+struct space *subject_load(struct subject *subject, enum vmview_query detail, GError **error);
+
+#endif

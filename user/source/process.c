@@ -1,0 +1,216 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "source/process.h"
+
+#include <dirent.h>
+#include <elf.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "source/x86_machine.h"
+
+/* Task flags in /proc/PID/stat. */
+#define PF_EXITING 0x4
+#define PF_KTHREAD 0x200000
+#define PF_RANDOMIZE 0x400000
+
+/* Fields of that file, as proc(5) numbers them. */
+enum { STAT_STATE = 3, STAT_FLAGS = 9, STAT_THREADS = 20, STAT_START_BRK = 47 };
+
+char *proc_read(int directory, const char *name, size_t *size)
+{
+	const int fd = openat(directory, name, O_RDONLY | O_CLOEXEC);
+	GString *text;
+	char chunk[4096];
+	ssize_t count;
+
+	if (fd < 0)
+		return NULL;
+	text = g_string_new(NULL);
+	while ((count = read(fd, chunk, sizeof(chunk))) > 0)
+		g_string_append_len(text, chunk, count);
+	close(fd);
+	if (size)
+		*size = text->len;
+	return g_string_free(text, count < 0);
+}
+
+GArray *proc_list(int directory, const char *name)
+{
+	GArray *ids = g_array_new(false, false, sizeof(pid_t));
+	const int fd = openat(directory, name, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	DIR *listing = fd < 0 ? NULL : fdopendir(fd);
+
+	if (!listing)
+		return ids;
+	for (const struct dirent *entry; (entry = readdir(listing));) {
+		const pid_t id = (pid_t)strtol(entry->d_name, NULL, 10);
+
+		if (id > 0)
+			g_array_append_val(ids, id);
+	}
+	closedir(listing);
+	return ids;
+}
+
+bool process_fail(const struct process *process, int code, GError **error)
+{
+	const char *why;
+
+	switch (code) {
+	case ENOENT:
+	case ESRCH:
+		return fail(error, ESRCH, "no such process: %d", process->pid);
+	case ENXIO:
+		why = "is a kernel thread: it has no user address space";
+		break;
+	case EOWNERDEAD:
+		why = "is a zombie: it has exited, and its memory is gone";
+		break;
+	case ESTALE:
+		why = "exited or called execve while it was being read";
+		break;
+	case EPERM:
+	case EACCES:
+		return fail(error, EACCES, "permission denied for process %d (%s); %s", process->pid,
+			    process->comm,
+			    geteuid() ? "run with sudo" : "it takes CAP_SYS_PTRACE over that process");
+	default:
+		errno = code;
+		return fail_errno(error, "cannot read process %d", process->pid);
+	}
+	return fail(error, code, "process %d (%s) %s", process->pid, process->comm, why);
+}
+
+static uint64_t stat_field(const char *state, unsigned int field)
+{
+	for (unsigned int at = STAT_STATE; state && at < field; at++)
+		state = strchr(state + 1, ' ');
+	return state ? strtoull(state, NULL, 10) : 0;
+}
+
+/* Returns 0 if this thread has an address space, and else an errno value. */
+static int read_stat(int proc, struct process *process)
+{
+	g_autofree char *text = proc_read(proc, "stat", NULL);
+	/* comm may hold any character, brackets too. */
+	const char *name = text ? strchr(text, '(') : NULL;
+	const char *name_end = text ? strrchr(text, ')') : NULL, *state;
+	uint64_t flags;
+
+	if (!name || !name_end || !name_end[1])
+		return ESRCH;
+	state = name_end + 2;
+	flags = stat_field(state, STAT_FLAGS);
+	if (!process->comm[0])
+		g_strlcpy(process->comm, name + 1,
+			  MIN(sizeof(process->comm), (size_t)(name_end - name)));
+	process->state = *state;
+	process->randomised = flags & PF_RANDOMIZE;
+	process->threads = (unsigned int)stat_field(state, STAT_THREADS);
+	process->start_brk = stat_field(state, STAT_START_BRK) ?: UNKNOWN;
+	if (flags & PF_KTHREAD)
+		return ENXIO;
+	return flags & PF_EXITING ? EOWNERDEAD : 0;
+}
+
+static uint64_t status_field(const char *text, const char *key)
+{
+	const char *line = text ? strstr(text, key) : NULL;
+
+	return line ? strtoull(line + strlen(key), NULL, 10) : UNKNOWN;
+}
+
+static void read_status(int proc, struct process *process)
+{
+	g_autofree char *text = proc_read(proc, "status", NULL);
+	const uint64_t tables = status_field(text, "\nVmPTE:");
+
+	if (text)
+		process->pid = (pid_t)status_field(text, "\nTgid:");
+	process->uid = (uid_t)status_field(text, "\nUid:");
+	process->gid = (gid_t)status_field(text, "\nGid:");
+	process->table_bytes = tables == UNKNOWN ? UNKNOWN : tables * KIB;
+}
+
+static void read_auxv(int proc, struct process *process)
+{
+	size_t size = 0, word;
+	g_autofree char *vector = proc_read(proc, "auxv", &size);
+	uint64_t first;
+
+	process->entry = process->interpreter_base = UNKNOWN;
+	process->word_size = sizeof(uint64_t);
+	if (!vector || size < sizeof(first))
+		return;
+	/* Types are small, so high bits in the first word are a 32-bit entry's value. */
+	memcpy(&first, vector, sizeof(first));
+	word = first >> 32 ? sizeof(uint32_t) : sizeof(uint64_t);
+	process->word_size = (unsigned int)word;
+	for (size_t at = 0; at + 2 * word <= size; at += 2 * word) {
+		uint64_t type = 0, value = 0;
+
+		memcpy(&type, vector + at, word);
+		memcpy(&value, vector + at + word, word);
+		if (type == AT_NULL)
+			break;
+		if (type == AT_ENTRY)
+			process->entry = value;
+		if (type == AT_BASE)
+			process->interpreter_base = value;
+	}
+}
+
+static int open_thread(pid_t tid, struct process *process, int *code)
+{
+	char path[32];
+	int proc;
+
+	snprintf(path, sizeof(path), "/proc/%d", tid);
+	proc = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	*code = proc < 0 ? errno : read_stat(proc, process);
+	if (proc >= 0 && *code)
+		close(proc);
+	return *code ? -1 : proc;
+}
+
+/* A main thread that has exited lingers without the address space that its workers still use. */
+static int open_survivor(pid_t id, struct process *process, pid_t *tid)
+{
+	g_autofree char *path = g_strdup_printf("/proc/%d/task", id);
+	g_autoptr(GArray) threads = proc_list(AT_FDCWD, path);
+
+	array_for_each(const pid_t, thread, threads) {
+		int code;
+		const int proc = open_thread(*thread, process, &code);
+
+		if (proc >= 0) {
+			*tid = *thread;
+			return proc;
+		}
+	}
+	return -1;
+}
+
+int process_open(pid_t id, struct process *process, pid_t *tid, GError **error)
+{
+	struct rlimit limit;
+	int code, proc;
+
+	*process = (struct process){ .pid = id };
+	*tid = id;
+	proc = open_thread(id, process, &code);
+	if (code == EOWNERDEAD)
+		proc = open_survivor(id, process, tid);
+	if (proc < 0) {
+		process_fail(process, code, error);
+		return -1;
+	}
+	read_status(proc, process);
+	read_auxv(proc, process);
+	process->levels = x86_machine_levels();
+	process->stack_limit = prlimit(*tid, RLIMIT_STACK, NULL, &limit) ? UNKNOWN : limit.rlim_cur;
+	return proc;
+}

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What /proc says of a process as a whole. */
+#ifndef SOURCE_PROCESS_H
+#define SOURCE_PROCESS_H
+
+#include "model/space.h"
+
+/*
+ * Fills in the process that any thread's id belongs to, and returns the /proc directory
+ * of one of its live threads, `tid`. Fails with ESRCH, ENXIO for a kernel thread, or
+ * EOWNERDEAD for a zombie.
+ */
+int process_open(pid_t id, struct process *process, pid_t *tid, GError **error);
+/* The errors above, and ESTALE and EACCES, in words. Returns false. */
+bool process_fail(const struct process *process, int code, GError **error);
+
+/* A small file of /proc, NUL-terminated, or NULL with errno set. `size` may be NULL. */
+char *proc_read(int directory, const char *name, size_t *size);
+/* The numbered entries of a directory such as /proc or task, ascending, as pid_t. */
+GArray *proc_list(int directory, const char *name);
+
+#endif
