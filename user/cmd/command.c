@@ -119,6 +119,14 @@ struct options options_parse(const struct argp *own, void *input, int argc, char
 	return parse.options;
 }
 
+error_t options_parse_all(int key, char *text G_GNUC_UNUSED, struct argp_state *state)
+{
+	if (key != 'a')
+		return ARGP_ERR_UNKNOWN;
+	*(bool *)state->input = true;
+	return 0;
+}
+
 struct term *options_term(const struct options *options, FILE *out)
 {
 	return term_new(out, options->color, options->ascii, options->brief);

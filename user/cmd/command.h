@@ -30,6 +30,8 @@ struct options {
  * The text after \v in own->doc should give examples. Exits on misuse.
  */
 struct options options_parse(const struct argp *own, void *input, int argc, char **argv);
+/* The parser for a command whose one option is --all, with the key 'a'. Its input is a bool. */
+error_t options_parse_all(int key, char *text, struct argp_state *state);
 struct term *options_term(const struct options *options, FILE *out);
 
 /* These exit on misuse. */

@@ -64,6 +64,9 @@ struct space *naming_load(struct target *target, enum vmview_query detail, GErro
 {
 	struct space *space = target_load(target, detail, RANGE_ALL, error);
 
+	/* A snapshot comes with its names. */
+	if (target->proc < 0)
+		return space;
 	naming_objects(target, space);
 	return space;
 }

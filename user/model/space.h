@@ -122,6 +122,16 @@ const struct part *region_part_at(const struct region *region, uint64_t address)
 const char *region_perms(const struct region *region);
 bool region_same_file(const struct region *a, const struct region *b);
 
+static inline struct range region_clip(const struct region *region, struct range range)
+{
+	return (struct range){ MAX(range.start, region->start), MIN(range.end, region->end) };
+}
+
+static inline uint64_t range_pages(struct range range)
+{
+	return (range.end - range.start) >> PAGE_BITS;
+}
+
 static inline bool region_is_accessible(const struct region *region)
 {
 	return region->flags & (VMVIEW_VMA_READ | VMVIEW_VMA_WRITE | VMVIEW_VMA_EXEC);

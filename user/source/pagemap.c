@@ -178,7 +178,7 @@ static void add_page(struct walk *walk, uint64_t address, uint64_t entry, uint64
 		     uint64_t count)
 {
 	const bool frames = walk->pagemap->flags >= 0;
-	struct run run = { address, address + PAGE_BYTES, frames ? entry & PM_FRAME : UNKNOWN };
+	struct run run = { .start = address, .end = address + PAGE_BYTES, .frame = frames ? entry & PM_FRAME : UNKNOWN };
 
 	if (!(entry & PM_PRESENT)) {
 		run.state = swapped_state(walk, entry);
@@ -319,7 +319,7 @@ void pagemap_load(struct pagemap *pagemap, struct space *space, const struct reg
 	struct walk walk = { pagemap, space, region, keep_frames, UNKNOWN, 0 };
 	const unsigned int first = space->runs->len;
 
-	range = (struct range){ MAX(range.start, region->start), MIN(range.end, region->end) };
+	range = region_clip(region, range);
 	if (pagemap->scans) {
 		scan_extents(&walk, range);
 		return;

@@ -1,0 +1,147 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <elf.h>
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cmd/subject.h"
+#include "model/pages.h"
+#include "model/touch.h"
+#include "source/mapped_file.h"
+#include "view/addr.h"
+
+static const struct argp addr_argp = {
+	.args_doc = "TARGET ADDRESS|SYMBOL[+OFFSET]...",
+	.doc = "Follow an address from its symbol, through the page tables, to its bytes.\v"
+	       "An ADDRESS is hexadecimal, with or without 0x. A word such as 'add' that could be "
+	       "either is a symbol if there is one. An OFFSET is decimal, or hexadecimal with 0x.\n\n"
+	       "Examples:\n"
+	       "  sudo vmview addr $$ main environ\n"
+	       "  sudo vmview addr 1234 table+4096 0x7ffc87b5ca50",
+};
+
+static bool resolve_name(const struct space *space, const char *name, uint64_t *address,
+			 GError **error)
+{
+	const struct object *object;
+	const struct symbol *symbol =
+		g_ascii_isdigit(*name) ? NULL : place_find_symbol(space, name, &object);
+
+	if (!symbol)
+		return parse_address(name, address) ||
+		       fail(error, ENOENT, "'%s' is no hexadecimal address, and no object of process %d has such a symbol",
+			    name, space->process.pid);
+	if (symbol->type == STT_TLS)
+		return fail(error, EINVAL, "'%s' is thread-local: each thread has it at an address of its own", name);
+	*address = object->bias + symbol->start;
+	return true;
+}
+
+static bool resolve(const struct space *space, const char *text, uint64_t *address, GError **error)
+{
+	g_autofree char *name = g_strstrip(g_strdup(text));
+	char *plus = strrchr(name, '+');
+	uint64_t offset = 0;
+
+	if (plus) {
+		*plus++ = '\0';
+		if (!g_ascii_string_to_unsigned(plus, 10, 0, UINT64_MAX, &offset, NULL) &&
+		    (g_ascii_strncasecmp(plus, "0x", 2) || !parse_address(plus, &offset)))
+			return fail(error, EINVAL, "in '%s', the offset is not a number", text);
+	}
+	if (!resolve_name(space, name, address, error))
+		return false;
+	*address += offset;
+	return true;
+}
+
+static bool is_past_end_of_file(const struct target *target, const struct place *place)
+{
+	const struct region *region = place->region;
+	struct stat status;
+	bool past;
+	int fd;
+
+	if (target->proc < 0 || !(region->flags & VMVIEW_VMA_FILE))
+		return false;
+	fd = mapped_file_open(target->proc, region, NULL);
+	if (fd < 0)
+		return false;
+	past = !fstat(fd, &status) &&
+	       region->offset + page_down(place->address) - region->start >= (uint64_t)status.st_size;
+	close(fd);
+	return past;
+}
+
+static void read_bytes(struct target *target, struct finding *finding)
+{
+	const struct place *place = &finding->place;
+	uint64_t size = MIN(sizeof(finding->bytes), place->region->end - place->address);
+
+	if (place->symbol)
+		size = MIN(size, place->symbol->size - place->symbol_offset);
+	if (!(place->region->flags & VMVIEW_VMA_DEVICE))
+		finding->byte_count = target_read(target, place->address, finding->bytes, size);
+}
+
+static bool examine(struct target *target, struct space *space, uint64_t address,
+		    struct finding *finding, GError **error)
+{
+	const struct range page = { page_down(address), page_down(address) + PAGE_BYTES };
+	bool past_end = false;
+
+	*finding = (struct finding){ place_at(space, address), .page.frame = UNKNOWN };
+	if (finding->place.region) {
+		if (!target_load_runs(target, space, VMVIEW_QUERY_FRAMES, page, error))
+			return false;
+		if (target->source->translate && finding->place.role != ROLE_KERNEL &&
+		    !target->source->translate(target, address, &finding->walk, error))
+			return false;
+		finding->page = pages_at(space, address);
+		if (run_has_frame(&finding->page))
+			read_bytes(target, finding);
+		else
+			past_end = is_past_end_of_file(target, &finding->place);
+	}
+	finding->touch = touch_outcome(space, address, &finding->page, past_end);
+	return true;
+}
+
+static int addr_run(int argc, char **argv)
+{
+	AUTO(subject) subject = subject_parse(&addr_argp, NULL, argc, argv);
+	const struct options *options = &subject->options;
+	g_autoptr(GArray) findings = g_array_new(false, false, sizeof(struct finding));
+	g_autoptr(GError) error = NULL;
+	AUTO(space) space = NULL;
+	int status = EXIT_SUCCESS;
+
+	if (!*options->args)
+		command_misuse("which address or symbol? See 'vmview addr --help'");
+	space = subject_load(subject, VMVIEW_QUERY_LAYOUT, &error);
+	if (error)
+		return command_status(error);
+	for (char **arg = options->args; *arg; arg++) {
+		struct finding finding;
+		uint64_t address = 0;
+
+		if (resolve(space, *arg, &address, &error) &&
+		    examine(subject->target, space, address, &finding, &error))
+			g_array_append_val(findings, finding);
+		status |= command_status(error);
+		g_clear_error(&error);
+	}
+	if (options->json) {
+		AUTO(json) json = json_new(stdout);
+
+		addr_json(json, space, findings);
+	} else {
+		AUTO(term) term = options_term(options, stdout);
+
+		addr_show(term, space, findings);
+	}
+	return status;
+}
+
+const struct command addr_command = { "addr", "What is this address, from symbol to physical byte?",
+				      addr_run };

@@ -1,0 +1,43 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cmd/subject.h"
+#include "view/map.h"
+#include "view/space_json.h"
+
+static const struct argp_option map_options[] = {
+	{ "all", 'a', .doc = "Give every mapping a row, however many there are" },
+	{ 0 },
+};
+
+static const struct argp map_argp = {
+	map_options, options_parse_all, "TARGET",
+	.doc = "Draw a process's address space, and what each part of it costs.\v"
+	       "Examples:\n"
+	       "  vmview $$                    this shell\n"
+	       "  sudo vmview map 1 --all      every mapping of pid 1\n"
+	       "  vmview map $$ --json | jq .totals.pss",
+};
+
+static int map_run(int argc, char **argv)
+{
+	bool all = false;
+	AUTO(subject) subject = subject_parse(&map_argp, &all, argc, argv);
+	const struct options *options = &subject->options;
+	g_autoptr(GError) error = NULL;
+	AUTO(space) space = NULL;
+
+	options_expect_end(options->args);
+	space = subject_load(subject, options->json ? VMVIEW_QUERY_TOTALS : VMVIEW_QUERY_RUNS, &error);
+	if (space && options->json) {
+		AUTO(json) json = json_new(stdout);
+
+		map_json(json, space);
+	} else if (space) {
+		AUTO(term) term = options_term(options, stdout);
+
+		map_show(term, space, all);
+	}
+	return command_status(error);
+}
+
+const struct command map_command = { "map", "What is in this address space, and what does it cost?",
+				     map_run };
