@@ -29,10 +29,13 @@ static bool resolve_name(const struct space *space, const char *name, uint64_t *
 
 	if (!symbol)
 		return parse_address(name, address) ||
-		       fail(error, ENOENT, "'%s' is no hexadecimal address, and no object of process %d has such a symbol",
+		       fail(error, ENOENT,
+			    "'%s' is no hexadecimal address, and no object of process %d has such a symbol",
 			    name, space->process.pid);
 	if (symbol->type == STT_TLS)
-		return fail(error, EINVAL, "'%s' is thread-local: each thread has it at an address of its own", name);
+		return fail(error, EINVAL,
+			    "'%s' is thread-local: each thread has it at an address of its own",
+			    name);
 	*address = object->bias + symbol->start;
 	return true;
 }
@@ -67,8 +70,8 @@ static bool is_past_end_of_file(const struct target *target, const struct place 
 	fd = mapped_file_open(target->proc, region, NULL);
 	if (fd < 0)
 		return false;
-	past = !fstat(fd, &status) &&
-	       region->offset + page_down(place->address) - region->start >= (uint64_t)status.st_size;
+	past = !fstat(fd, &status) && region->offset + page_down(place->address) - region->start >=
+					      (uint64_t)status.st_size;
 	close(fd);
 	return past;
 }

@@ -3,7 +3,13 @@
 
 #include <errno.h>
 
-enum { OPTION_JSON = 0x100, OPTION_ASCII, OPTION_BRIEF, OPTION_COLOR, OPTION_SOURCE };
+enum {
+	OPTION_JSON = 0x100,
+	OPTION_ASCII,
+	OPTION_BRIEF,
+	OPTION_COLOR,
+	OPTION_SOURCE
+};
 
 struct parse {
 	struct options options;

@@ -16,8 +16,10 @@ static struct check check_privileges(void)
 {
 	if (machine_has_capability(CAP_SYS_ADMIN) && machine_has_capability(CAP_SYS_PTRACE))
 		return (struct check){ "privileges", true, "CAP_SYS_ADMIN and CAP_SYS_PTRACE" };
-	return (struct check){ "privileges", false,
-			       "only your own processes, with no frames and no tracing (run with sudo, outside any container)" };
+	return (struct check){
+		"privileges", false,
+		"only your own processes, with no frames and no tracing (run with sudo, outside any container)"
+	};
 }
 
 static struct check check_module(void)
@@ -33,7 +35,8 @@ static struct check check_debugfs(void)
 {
 	if (machine_has_debugfs())
 		return (struct check){ "debugfs", true, "mounted at " DEBUGFS };
-	return (struct check){ "debugfs", false, "not mounted (mount -t debugfs none " DEBUGFS ")" };
+	return (struct check){ "debugfs", false,
+			       "not mounted (mount -t debugfs none " DEBUGFS ")" };
 }
 
 static struct check check_lockdown(void)
@@ -41,19 +44,25 @@ static struct check check_lockdown(void)
 	const char *mode = machine_choice(LOCKDOWN_SETTING);
 
 	if (machine_is_confidential())
-		return (struct check){ "lockdown", false,
-				       "confidentiality, which bars the module and tracing (boot with lockdown=integrity)" };
+		return (struct check){
+			"lockdown", false,
+			"confidentiality, which bars the module and tracing (boot with lockdown=integrity)"
+		};
 	if (!g_strcmp0(mode, "integrity"))
-		return (struct check){ "lockdown", true, "integrity: the module loads only if signed" };
-	return (struct check){ "lockdown", true, mode ? mode : "unknown: securityfs does not show it" };
+		return (struct check){ "lockdown", true,
+				       "integrity: the module loads only if signed" };
+	return (struct check){ "lockdown", true,
+			       mode ? mode : "unknown: securityfs does not show it" };
 }
 
 static struct check check_btf(void)
 {
 	if (machine_has_btf())
 		return (struct check){ "btf", true, "present, so the probes can load" };
-	return (struct check){ "btf", false,
-			       "missing, so there is no tracing (boot a kernel built with CONFIG_DEBUG_INFO_BTF)" };
+	return (struct check){
+		"btf", false,
+		"missing, so there is no tracing (boot a kernel built with CONFIG_DEBUG_INFO_BTF)"
+	};
 }
 
 static struct check check_thp(void)
@@ -61,7 +70,8 @@ static struct check check_thp(void)
 	const char *mode = machine_choice(THP_SETTING);
 
 	if (!g_strcmp0(mode, "always"))
-		mode = "always: one fault in a large block maps 2M (for the textbook's 4K, echo madvise >" THP_SETTING ")";
+		mode = "always: one fault in a large block maps 2M (for the textbook's 4K, echo madvise >" THP_SETTING
+		       ")";
 	return (struct check){ "thp", true, mode ? mode : "not in this kernel" };
 }
 
@@ -85,5 +95,6 @@ static int doctor_run(int argc, char **argv)
 	return EXIT_SUCCESS;
 }
 
-const struct command doctor_command = { "doctor", "What works on this machine, and what mends the rest?",
+const struct command doctor_command = { "doctor",
+					"What works on this machine, and what mends the rest?",
 					doctor_run };

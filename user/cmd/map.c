@@ -9,7 +9,9 @@ static const struct argp_option map_options[] = {
 };
 
 static const struct argp map_argp = {
-	map_options, options_parse_all, "TARGET",
+	map_options,
+	options_parse_all,
+	"TARGET",
 	.doc = "Draw a process's address space, and what each part of it costs.\v"
 	       "Examples:\n"
 	       "  vmview $$                    this shell\n"
@@ -26,7 +28,8 @@ static int map_run(int argc, char **argv)
 	AUTO(space) space = NULL;
 
 	options_expect_end(options->args);
-	space = subject_load(subject, options->json ? VMVIEW_QUERY_TOTALS : VMVIEW_QUERY_RUNS, &error);
+	space = subject_load(subject, options->json ? VMVIEW_QUERY_TOTALS : VMVIEW_QUERY_RUNS,
+			     &error);
 	if (space && options->json) {
 		AUTO(json) json = json_new(stdout);
 

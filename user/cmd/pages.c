@@ -20,7 +20,9 @@ static const struct argp_option pages_options[] = {
 };
 
 static const struct argp pages_argp = {
-	pages_options, options_parse_all, "TARGET [ROLE | START-END]",
+	pages_options,
+	options_parse_all,
+	"TARGET [ROLE | START-END]",
 	.doc = "Show which pages are in RAM, and in which frames.\v"
 	       "ROLE is one of the words that 'vmview map' shows: text, data, bss, heap, stack...\n\n"
 	       "Examples:\n"
@@ -48,7 +50,8 @@ static void add_parts(GArray *stretches, const struct region *region, enum role 
 {
 	struct range *last = NULL;
 
-	for (const struct part *part = region->parts; part < region->parts + region->part_count; part++) {
+	for (const struct part *part = region->parts; part < region->parts + region->part_count;
+	     part++) {
 		const struct range pages = { page_down(part->start), page_up(part->end) };
 
 		if (part->role != role)
@@ -90,8 +93,10 @@ static bool has_few_frames(const struct space *space, const GArray *stretches)
 static bool load_runs(struct target *target, struct space *space, const GArray *stretches,
 		      bool every_frame, GError **error)
 {
-	const struct range hull = { g_array_index(stretches, struct range, 0).start,
-				    g_array_index(stretches, struct range, stretches->len - 1).end };
+	const struct range hull = {
+		g_array_index(stretches, struct range, 0).start,
+		g_array_index(stretches, struct range, stretches->len - 1).end
+	};
 
 	if (!every_frame) {
 		if (!target_load_runs(target, space, VMVIEW_QUERY_RUNS, hull, error))

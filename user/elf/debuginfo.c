@@ -94,7 +94,8 @@ static GArray *ranges_read(Dwarf *dwarf)
 
 		if (!dwarf_offdie(dwarf, range.unit, &unit))
 			continue;
-		while ((position = dwarf_ranges(&unit, position, &base, &range.start, &range.end)) > 0)
+		while ((position = dwarf_ranges(&unit, position, &base, &range.start, &range.end)) >
+		       0)
 			g_array_append_val(ranges, range);
 	}
 	g_array_sort(ranges, range_compare);
@@ -113,7 +114,8 @@ bool debuginfo_unit_at(const struct image *image, uint64_t address, Dwarf_Die *u
 	/* Clang and Go write no .debug_aranges. */
 	if (!info->ranges)
 		info->ranges = ranges_read(info->dwarf);
-	range = bsearch(&address, info->ranges->data, info->ranges->len, sizeof(*range), range_find);
+	range = bsearch(&address, info->ranges->data, info->ranges->len, sizeof(*range),
+			range_find);
 	return range && dwarf_offdie(info->dwarf, range->unit, unit);
 }
 

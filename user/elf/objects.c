@@ -115,7 +115,8 @@ static struct object *object_find(struct space *space, unsigned int index, image
 	if (!may_begin_object(space, index, &code))
 		return NULL;
 	object.image = find(region, context, &error);
-	if (error && (error->code != ENOEXEC || (code && region->flags == (VMVIEW_VMA_FILE | VMVIEW_VMA_READ))))
+	if (error && (error->code != ENOEXEC ||
+		      (code && region->flags == (VMVIEW_VMA_FILE | VMVIEW_VMA_READ))))
 		space_note(space, "The parts of %s are unknown: %s.", region->path, error->message);
 	if (!object.image || !object.image->spans->len)
 		return NULL;
@@ -147,7 +148,8 @@ static void name_from_object(struct region *region, const struct region *first,
 	}
 	if (own_file) {
 		region->object = object;
-		region_reset(region, region_is_accessible(region) ? ROLE_FILE : ROLE_RESERVED, NULL);
+		region_reset(region, region_is_accessible(region) ? ROLE_FILE : ROLE_RESERVED,
+			     NULL);
 	} else if (region->role != ROLE_ANON && region->role != ROLE_HEAP) {
 		return;
 	}

@@ -15,17 +15,17 @@
 #define MIB (UINT64_C(1) << 20)
 #define GIB (UINT64_C(1) << 30)
 
-#define array_for_each(type, item, array)                                              \
+#define array_for_each(type, item, array)                                                         \
 	for (type *item = (type *)(array)->data, *item##_end = item ? item + (array)->len : NULL; \
 	     item != item##_end; item++)
 
 /* `AUTO(space) s = ...` declares a struct space pointer that space_free() gets at scope's end. */
 #define AUTO(noun) __attribute__((cleanup(noun##_cleanup))) struct noun *
-#define DEFINE_CLEANUP(noun)                                    \
+#define DEFINE_CLEANUP(noun)                                   \
 	static inline void noun##_cleanup(struct noun **owned) \
-	{                                                       \
-		if (*owned)                                     \
-			noun##_free(*owned);                    \
+	{                                                      \
+		if (*owned)                                    \
+			noun##_free(*owned);                   \
 	}
 
 /* Addresses from start up to, but not including, end. */

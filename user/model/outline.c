@@ -8,7 +8,8 @@ static const struct part *main_part(const struct region *region)
 {
 	const struct part *best = NULL;
 
-	for (const struct part *part = region->parts; part < region->parts + region->part_count; part++)
+	for (const struct part *part = region->parts; part < region->parts + region->part_count;
+	     part++)
 		if (part->role == region->role &&
 		    (!best || part->end - part->start > best->end - best->start))
 			best = part;

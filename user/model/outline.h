@@ -13,7 +13,12 @@ enum fold {
 	FOLD_ALL, /* and one for the executable or the heap, if mprotect has cut them up */
 };
 
-enum row_kind { ROW_ONE, ROW_OBJECT, ROW_LIKE, ROW_MMAP };
+enum row_kind {
+	ROW_ONE,
+	ROW_OBJECT,
+	ROW_LIKE,
+	ROW_MMAP
+};
 
 struct row {
 	struct range range;

@@ -75,7 +75,8 @@ static void purpose_add(GArray *list, GHashTable *places, const struct purpose *
 
 GArray *purpose_list(const struct space *space, unsigned int singled_out)
 {
-	g_autoptr(GHashTable) places = g_hash_table_new_full(purpose_hash, purpose_equal, g_free, NULL);
+	g_autoptr(GHashTable) places =
+		g_hash_table_new_full(purpose_hash, purpose_equal, g_free, NULL);
 	g_autoptr(GArray) each = g_array_new(false, false, sizeof(struct purpose));
 	g_autoptr(GArray) rows = g_array_new(false, false, sizeof(struct row));
 	GArray *list = g_array_new(false, false, sizeof(struct purpose));

@@ -26,7 +26,12 @@ struct process {
 	uint64_t interpreter_base; /* AT_BASE */
 };
 
-enum object_kind { OBJECT_LIBRARY, OBJECT_EXECUTABLE, OBJECT_INTERPRETER, OBJECT_VDSO };
+enum object_kind {
+	OBJECT_LIBRARY,
+	OBJECT_EXECUTABLE,
+	OBJECT_INTERPRETER,
+	OBJECT_VDSO
+};
 
 /* An ELF image loaded at an address. */
 struct object {
@@ -137,8 +142,9 @@ static inline bool region_is_accessible(const struct region *region)
 	return region->flags & (VMVIEW_VMA_READ | VMVIEW_VMA_WRITE | VMVIEW_VMA_EXEC);
 }
 
-#define USAGE_UNKNOWN \
-	((struct vmview_usage){ UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN })
+#define USAGE_UNKNOWN                                                                          \
+	((struct vmview_usage){ UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, \
+				UNKNOWN, UNKNOWN })
 
 const char *path_last_part(const char *path);
 void usage_add(struct vmview_usage *sum, const struct vmview_usage *usage);

@@ -5,7 +5,8 @@ static const char *touch_unmapped(const struct space *space, uint64_t address)
 {
 	const struct process *process = &space->process;
 	const unsigned int index = space_region_index(space, address);
-	const struct region *above = index < space->regions->len ? space_region(space, index) : NULL;
+	const struct region *above =
+		index < space->regions->len ? space_region(space, index) : NULL;
 	/* The kernel keeps this much free below a stack, by default. */
 	const uint64_t floor = index ? space_region(space, index - 1)->end + MIB : 0;
 
@@ -30,8 +31,9 @@ static const char *touch_absent(const struct region *region, enum role role)
 	if (region->flags & VMVIEW_VMA_HUGETLB)
 		return "A touch would map a whole page from the hugetlb pool.";
 	if (!(region->flags & VMVIEW_VMA_FILE) || role == ROLE_ANON)
-		return writable ? "A read would map the shared zero page; a write would get a new, zeroed page." :
-				  "A read would map the shared zero page; a write gets SIGSEGV.";
+		return writable ?
+			       "A read would map the shared zero page; a write would get a new, zeroed page." :
+			       "A read would map the shared zero page; a write gets SIGSEGV.";
 	if (!writable)
 		return "A read would map the file's page, from the disk if it is not cached; a write gets SIGSEGV.";
 	if (region->flags & VMVIEW_VMA_SHARED)
@@ -49,7 +51,8 @@ static const char *touch_present(const struct region *region, const struct run *
 		return NULL;
 	if (page->state == VMVIEW_STATE_ZERO)
 		return "It was read but never written. A write would get a new, zeroed page.";
-	if (page->state == VMVIEW_STATE_FILE || (page->flags & (VMVIEW_PAGE_SHARED | VMVIEW_PAGE_KSM)))
+	if (page->state == VMVIEW_STATE_FILE ||
+	    (page->flags & (VMVIEW_PAGE_SHARED | VMVIEW_PAGE_KSM)))
 		return "A write would fault, and get a private copy of the page.";
 	if (page->known & ~page->flags & VMVIEW_PAGE_WRITE)
 		return "A write would fault, but nobody else maps the page now, so the kernel may just make it writable.";

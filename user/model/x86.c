@@ -64,9 +64,8 @@ char *x86_entry_describe(uint64_t entry, unsigned int levels, unsigned int depth
 					"not present; the other bits are Linux's own");
 	if (below >= G_N_ELEMENTS(leaf) || (below && !(entry & ENTRY_HUGE)))
 		return g_strdup_printf("next table at 0x%" PRIx64, entry & ENTRY_FRAME);
-	return g_strdup_printf("%s, %s, %s%s%s", leaf[below],
-			       entry & ENTRY_WRITE ? "writable" : "read-only",
-			       entry & ENTRY_NO_EXEC ? "no exec" : "executable",
-			       entry & ENTRY_ACCESSED ? ", accessed" : "",
-			       entry & ENTRY_DIRTY ? ", dirty" : "");
+	return g_strdup_printf(
+		"%s, %s, %s%s%s", leaf[below], entry & ENTRY_WRITE ? "writable" : "read-only",
+		entry & ENTRY_NO_EXEC ? "no exec" : "executable",
+		entry & ENTRY_ACCESSED ? ", accessed" : "", entry & ENTRY_DIRTY ? ", dirty" : "");
 }

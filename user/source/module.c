@@ -41,8 +41,9 @@ static const char *refusal(int code)
 	if (machine_is_confidential())
 		return "confidentiality lockdown bars the module (boot with lockdown=integrity)";
 	if (access("/sys/module/vmview", F_OK))
-		return geteuid() ? "the module is not loaded (sudo insmod vmview.ko, then use sudo)" :
-				   "the module is not loaded (insmod vmview.ko)";
+		return geteuid() ?
+			       "the module is not loaded (sudo insmod vmview.ko, then use sudo)" :
+			       "the module is not loaded (insmod vmview.ko)";
 	if (geteuid())
 		return "the module serves only root (run with sudo)";
 	if (code == EPROTO)

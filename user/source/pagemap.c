@@ -59,7 +59,8 @@ struct walk {
 
 static size_t read_words(int fd, uint64_t index, uint64_t *words, size_t count)
 {
-	const ssize_t size = pread(fd, words, count * sizeof(*words), (off_t)(index * sizeof(*words)));
+	const ssize_t size =
+		pread(fd, words, count * sizeof(*words), (off_t)(index * sizeof(*words)));
 
 	return size < 0 ? 0 : (size_t)size / sizeof(*words);
 }
@@ -102,7 +103,8 @@ size_t pagemap_resident(const struct pagemap *pagemap, uint64_t address, size_t 
 
 	while (end < address + size) {
 		const size_t wanted = MIN(page_up(address + size - end) >> PAGE_BITS, CHUNK_PAGES);
-		const size_t count = read_words(pagemap->entries, end >> PAGE_BITS, entries, wanted);
+		const size_t count =
+			read_words(pagemap->entries, end >> PAGE_BITS, entries, wanted);
 		size_t present = 0;
 
 		while (present < count && (entries[present] & PM_PRESENT))
@@ -145,8 +147,7 @@ static uint8_t present_state(const struct walk *walk, uint64_t entry, uint64_t f
 		return VMVIEW_STATE_ANON;
 	/* The huge zero page is the one page of an anonymous VMA that passes for a file's. */
 	if (entry & PM_FILE)
-		return backed ? VMVIEW_STATE_FILE :
-								     VMVIEW_STATE_ZERO;
+		return backed ? VMVIEW_STATE_FILE : VMVIEW_STATE_ZERO;
 	if (!(entry & PM_EXCLUSIVE) && (region->flags & VMVIEW_VMA_DEVICE))
 		return VMVIEW_STATE_DEVICE;
 	if (region->flags & VMVIEW_VMA_SHARED)
@@ -171,14 +172,17 @@ static uint8_t page_shift(const struct walk *walk, uint8_t state, uint64_t flags
 		return 0; /* smaps leaves out huge pages of these two kinds */
 	if (!region->usage.huge)
 		return PAGE_BITS;
-	return region->usage.huge == region->usage.rss && state != STATE_UNKNOWN ? HUGE_PAGE_BITS : 0;
+	return region->usage.huge == region->usage.rss && state != STATE_UNKNOWN ? HUGE_PAGE_BITS :
+										   0;
 }
 
 static void add_page(struct walk *walk, uint64_t address, uint64_t entry, uint64_t flags,
 		     uint64_t count)
 {
 	const bool frames = walk->pagemap->flags >= 0;
-	struct run run = { .start = address, .end = address + PAGE_BYTES, .frame = frames ? entry & PM_FRAME : UNKNOWN };
+	struct run run = { .start = address,
+			   .end = address + PAGE_BYTES,
+			   .frame = frames ? entry & PM_FRAME : UNKNOWN };
 
 	if (!(entry & PM_PRESENT)) {
 		run.state = swapped_state(walk, entry);
@@ -189,7 +193,8 @@ static void add_page(struct walk *walk, uint64_t address, uint64_t entry, uint64
 		run.page_shift = page_shift(walk, run.state, flags);
 		run.known = VMVIEW_PAGE_SHARED | (frames ? VMVIEW_PAGE_KSM : 0);
 		if (run.state != VMVIEW_STATE_ZERO) {
-			run.mapcount = count == UNKNOWN ? !!(entry & PM_EXCLUSIVE) : (uint32_t)count;
+			run.mapcount =
+				count == UNKNOWN ? !!(entry & PM_EXCLUSIVE) : (uint32_t)count;
 			run.flags = run.mapcount == 1 ? 0 : VMVIEW_PAGE_SHARED;
 		}
 		if (flags != UNKNOWN && (flags & BIT(KPF_KSM)))
@@ -232,7 +237,8 @@ static void read_entries(struct walk *walk, uint64_t start, uint64_t end)
 				   MIN((end - start) >> PAGE_BITS, CHUNK_PAGES));
 		for (size_t i = 0; i < count;)
 			i += entries[i] & (PM_PRESENT | PM_SWAP) ?
-				     add_pages(walk, start + (i << PAGE_BITS), entries + i, count - i) :
+				     add_pages(walk, start + (i << PAGE_BITS), entries + i,
+					       count - i) :
 				     1;
 	}
 }
@@ -307,8 +313,9 @@ static void settle(struct space *space, const struct region *region, unsigned in
 			runs[i].state = VMVIEW_STATE_ZERO;
 			runs[i].flags = 0;
 		} else {
-			space_note(space, "Before Linux 6.7, only root can tell a page shared since "
-					  "fork from the zero page.");
+			space_note(space,
+				   "Before Linux 6.7, only root can tell a page shared since "
+				   "fork from the zero page.");
 		}
 	}
 }

@@ -17,7 +17,12 @@
 #define PF_RANDOMIZE 0x400000
 
 /* Fields of that file, as proc(5) numbers them. */
-enum { STAT_STATE = 3, STAT_FLAGS = 9, STAT_THREADS = 20, STAT_START_BRK = 47 };
+enum {
+	STAT_STATE = 3,
+	STAT_FLAGS = 9,
+	STAT_THREADS = 20,
+	STAT_START_BRK = 47
+};
 
 char *proc_read(int directory, const char *name, size_t *size)
 {
@@ -74,9 +79,10 @@ bool process_fail(const struct process *process, int code, GError **error)
 		break;
 	case EPERM:
 	case EACCES:
-		return fail(error, EACCES, "permission denied for process %d (%s); %s", process->pid,
-			    process->comm,
-			    geteuid() ? "run with sudo" : "it takes CAP_SYS_PTRACE over that process");
+		return fail(error, EACCES, "permission denied for process %d (%s); %s",
+			    process->pid, process->comm,
+			    geteuid() ? "run with sudo" :
+					"it takes CAP_SYS_PTRACE over that process");
 	default:
 		errno = code;
 		return fail_errno(error, "cannot read process %d", process->pid);

@@ -19,8 +19,8 @@ static bool procfs_load(struct target *target, struct space *space, enum vmview_
 {
 	struct procfs *procfs = target->state;
 	const bool runs = detail == VMVIEW_QUERY_RUNS || detail == VMVIEW_QUERY_FRAMES;
-	const bool listed = smaps_load(target->proc, detail == VMVIEW_QUERY_LAYOUT ? "maps" : "smaps",
-				       range, space);
+	const bool listed = smaps_load(
+		target->proc, detail == VMVIEW_QUERY_LAYOUT ? "maps" : "smaps", range, space);
 	const int code = errno;
 
 	for (unsigned int i = 0; runs && i < space->regions->len; i++)
@@ -37,7 +37,8 @@ static size_t procfs_read(struct target *target, uint64_t address, void *buffer,
 {
 	const struct procfs *procfs = target->state;
 	const size_t resident = pagemap_resident(&procfs->pagemap, address, size);
-	const ssize_t count = resident ? pread(procfs->memory, buffer, resident, (off_t)address) : 0;
+	const ssize_t count =
+		resident ? pread(procfs->memory, buffer, resident, (off_t)address) : 0;
 
 	return count < 0 ? 0 : (size_t)count;
 }
@@ -68,8 +69,9 @@ bool procfs_attach(struct target *target, const char *remedy, GError **error)
 	procfs.memory = openat(target->proc, "mem", O_RDONLY | O_CLOEXEC);
 	target->source = &procfs_source;
 	target->state = g_memdup2(&procfs, sizeof(procfs));
-	target->shortfall = g_strdup_printf("From /proc, so %s%spage-table entries are unknown: %s.",
-					    procfs.memory < 0 ? "contents, " : "",
-					    procfs.pagemap.flags < 0 ? "frames and " : "", remedy);
+	target->shortfall =
+		g_strdup_printf("From /proc, so %s%spage-table entries are unknown: %s.",
+				procfs.memory < 0 ? "contents, " : "",
+				procfs.pagemap.flags < 0 ? "frames and " : "", remedy);
 	return true;
 }

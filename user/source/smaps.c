@@ -9,7 +9,10 @@
 
 #define DELETED_SUFFIX " (deleted)"
 
-#define FIELD(key, member) { key, sizeof(key) - 1, offsetof(struct vmview_usage, member) }
+#define FIELD(key, member)                                                  \
+	{                                                                   \
+		key, sizeof(key) - 1, offsetof(struct vmview_usage, member) \
+	}
 
 static const struct {
 	const char *key;

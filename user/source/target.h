@@ -5,7 +5,11 @@
 
 #include "model/space.h"
 
-enum source_choice { SOURCE_BEST, SOURCE_MODULE, SOURCE_PROCFS };
+enum source_choice {
+	SOURCE_BEST,
+	SOURCE_MODULE,
+	SOURCE_PROCFS
+};
 
 struct target {
 	const struct source *source;

@@ -5,7 +5,8 @@
 
 #include "model/x86.h"
 
-/* Only a five-level kernel honours a hint above 47 bits; the CPU's flags do not say what it chose. */
+/* Only a five-level kernel honours a hint above 47 bits; the CPU's flags do not say what it chose.
+ */
 unsigned int x86_machine_levels(void)
 {
 	static unsigned int levels;

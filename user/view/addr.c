@@ -13,7 +13,8 @@ static uint64_t physical_address(const struct finding *finding)
 {
 	const uint64_t frame = run_frame_at(&finding->page, finding->page.start);
 
-	return frame == UNKNOWN ? UNKNOWN : frame * PAGE_BYTES + finding->place.address % PAGE_BYTES;
+	return frame == UNKNOWN ? UNKNOWN :
+				  frame * PAGE_BYTES + finding->place.address % PAGE_BYTES;
 }
 
 /* The file has no bytes for bss, not even for the bss in its last mapped page. */
@@ -88,7 +89,8 @@ static void show_file(struct term *term, const struct place *place)
 	}
 	link_down(term, "▼");
 	if (object && object->image->relocatable)
-		term_printf(term, "0x%" PRIx64 " in the file's own addresses + load base 0x%" PRIx64,
+		term_printf(term,
+			    "0x%" PRIx64 " in the file's own addresses + load base 0x%" PRIx64,
 			    place->address - object->bias, object->bias);
 	else if (object)
 		term_put(term, "not PIE: the file fixes the address");
@@ -108,7 +110,8 @@ static void show_virtual(struct term *term, const struct place *place)
 	}
 	term_line(term, " in %" PRIx64 "-%" PRIx64 " %s", region->start, region->end,
 		  region_perms(region));
-	label_append(label, region, place->part, (struct range){ place->address, place->address + 1 });
+	label_append(label, region, place->part,
+		     (struct range){ place->address, place->address + 1 });
 	link_down(term, "│");
 	term_line(term, "%s: %s", role_name(place->role),
 		  place->object ? role_meaning(place->role) : label->str);
@@ -157,7 +160,8 @@ static void show_walk(struct term *term, uint64_t address, const struct vmview_t
 	}
 	term_line(term, "CR3       top table at 0x%" PRIx64, (uint64_t)walk->root);
 	for (unsigned int depth = 0; depth < walk->depth; depth++) {
-		g_autofree char *meaning = x86_entry_describe(walk->entries[depth], walk->levels, depth);
+		g_autofree char *meaning =
+			x86_entry_describe(walk->entries[depth], walk->levels, depth);
 
 		link_down(term, "│");
 		term_printf(term, "%s[%u]", x86_level_name(walk->levels, depth),
@@ -169,7 +173,8 @@ static void show_walk(struct term *term, uint64_t address, const struct vmview_t
 			link_down(term, "│");
 			term_goto(term, INDENT + 10);
 		}
-		term_line(term, "%s%s", meaning, walk->entries[depth] ? "" : ": the walk ends here");
+		term_line(term, "%s%s", meaning,
+			  walk->entries[depth] ? "" : ": the walk ends here");
 	}
 }
 
@@ -207,13 +212,14 @@ static void show_physical(struct term *term, const struct finding *finding)
 	term_newline(term);
 	stage(term, "PHYSICAL");
 	if (!run_has_frame(page)) {
-		term_line(term, "%s%s", page->state == STATE_UNKNOWN ? "" : "not in RAM: ",
-			  run_words(page));
+		term_line(term, "%s%s",
+			  page->state == STATE_UNKNOWN ? "" : "not in RAM: ", run_words(page));
 		return;
 	}
 	if (physical_address(finding) != UNKNOWN) {
 		term_line(term, "frame 0x%" PRIx64 " × 4096 + 0x%03" PRIx64 " = 0x%" PRIx64,
-			  page->frame, finding->place.address % PAGE_BYTES, physical_address(finding));
+			  page->frame, finding->place.address % PAGE_BYTES,
+			  physical_address(finding));
 		term_goto(term, INDENT);
 	}
 	term_put(term, run_words(page));
@@ -221,7 +227,8 @@ static void show_physical(struct term *term, const struct finding *finding)
 	    finding->place.role != ROLE_ANON)
 		term_put(term, ", a copy of the file's page");
 	if (page->page_shift > PAGE_BITS)
-		term_printf(term, ", inside a %s page", format_size(UINT64_C(1) << page->page_shift).text);
+		term_printf(term, ", inside a %s page",
+			    format_size(UINT64_C(1) << page->page_shift).text);
 	if (page->mapcount > 1)
 		term_printf(term, ", mapped %s times", format_count(page->mapcount).text);
 	term_newline(term);

@@ -6,7 +6,8 @@
 void doctor_show(struct term *term, const struct check *checks, size_t count)
 {
 	for (const struct check *check = checks; check < checks + count; check++) {
-		term_styled(term, check->ok ? STYLE_GREEN : STYLE_RED, check->ok ? " ok  " : " NO  ");
+		term_styled(term, check->ok ? STYLE_GREEN : STYLE_RED,
+			    check->ok ? " ok  " : " NO  ");
 		term_put(term, check->name);
 		term_paragraph(term, DETAIL_COLUMN, "%s", check->detail);
 	}

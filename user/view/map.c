@@ -48,7 +48,7 @@ static void show_heading(const struct sheet *sheet)
 	term_styled(term, STYLE_BOLD, process->comm);
 	term_line(term, "  pid %d  %s  %s%s  %u thread%s  %s", process->pid,
 		  x86_machine_name(process->word_size),
-		  !executable			  ? "" :
+		  !executable			 ? "" :
 		  executable->image->relocatable ? "PIE, " :
 						   "not PIE, ",
 		  process->randomised ? "randomised" : "not randomised", process->threads,
@@ -119,11 +119,11 @@ static void show_titles(const struct sheet *sheet, const char *first, const char
 static const char *like_words(enum role role)
 {
 	static const char *const words[ROLE_COUNT] = {
-		[ROLE_TEXT] = "libraries",	  [ROLE_HEAP] = "malloc's mappings",
-		[ROLE_STACK] = "thread stacks",	  [ROLE_GUARD] = "guard pages",
+		[ROLE_TEXT] = "libraries",	     [ROLE_HEAP] = "malloc's mappings",
+		[ROLE_STACK] = "thread stacks",	     [ROLE_GUARD] = "guard pages",
 		[ROLE_TLS] = "thread-local storage", [ROLE_VDSO] = "vdso and vvar",
-		[ROLE_FILE] = "mapped files",	  [ROLE_SHARED] = "shared memory",
-		[ROLE_ANON] = "anonymous",	  [ROLE_RESERVED] = "reserved, no access",
+		[ROLE_FILE] = "mapped files",	     [ROLE_SHARED] = "shared memory",
+		[ROLE_ANON] = "anonymous",	     [ROLE_RESERVED] = "reserved, no access",
 	};
 
 	return words[role] ? words[role] : role_meaning(role);
@@ -164,8 +164,9 @@ static void show_row(struct sheet *sheet, const struct row *row)
 
 	term_right(term, format_hex(row->range.start).text, sheet->address_width);
 	term_put(term, " ┃ ");
-	term_style(term, row->kind == ROW_ONE || row->kind == ROW_LIKE ? role_style(row->part->role) :
-									 STYLE_PLAIN);
+	term_style(term, row->kind == ROW_ONE || row->kind == ROW_LIKE ?
+				 role_style(row->part->role) :
+				 STYLE_PLAIN);
 	term_left(term, row_label(sheet, row), ROLE_WIDTH);
 	term_style(term, STYLE_PLAIN);
 	term_left(term, sheet->label->str, sheet->label_width);
@@ -211,7 +212,8 @@ static void show_rows(struct sheet *sheet, const GArray *rows, uint64_t smallest
 	const uint64_t kernel = x86_kernel_start(sheet->space->process.levels);
 	uint64_t above = 0;
 
-	show_titles(sheet, "START", "ROLE   WHAT", sheet->cells > 8 ? "PAGES, LOW→HIGH" : "PAGES →");
+	show_titles(sheet, "START", "ROLE   WHAT",
+		    sheet->cells > 8 ? "PAGES, LOW→HIGH" : "PAGES →");
 	for (unsigned int i = rows ? rows->len : sheet->space->regions->len; i--;) {
 		const struct row row =
 			rows ? g_array_index(rows, struct row, i) : outline_region(sheet->space, i);
@@ -259,7 +261,8 @@ static void show_purposes(struct sheet *sheet)
 		purpose_label(sheet->label, purpose, singled_out);
 		term_right(term, format_count(purpose->count).text, sheet->address_width);
 		term_put(term, "   ");
-		term_left(term, sheet->label->str, ROLE_WIDTH + sheet->label_width + 1 + PERMS_WIDTH);
+		term_left(term, sheet->label->str,
+			  ROLE_WIDTH + sheet->label_width + 1 + PERMS_WIDTH);
 		put_figures(sheet, purpose->size, &purpose->usage);
 		term_line(term, " %5.0f%%",
 			  100.0 * (double)purpose->usage.rss / (double)MAX(sheet->total.rss, 1));
@@ -272,16 +275,17 @@ static void show_remarks(const struct sheet *sheet, enum fold fold)
 	struct term *term = sheet->term;
 
 	picture_legend(term, sheet->drawn);
-	term_paragraph(term, 1, "RSS: in RAM. PSS: with each shared page divided among its users. "
-				"OWN: not shared.");
+	term_paragraph(term, 1,
+		       "RSS: in RAM. PSS: with each shared page divided among its users. "
+		       "OWN: not shared.");
 	if (sheet->total.huge)
 		term_paragraph(term, 1, "%s of the RSS is in 2M pages.",
 			       format_size(sheet->total.huge).text);
 	if (fold > FOLD_PARTS)
 		term_paragraph(term, 1, "%s mappings are folded here; --all gives each a row.",
 			       format_count(sheet->space->regions->len).text);
-	term_paragraph(term, 1, "Next: vmview pages %d stack    vmview addr %d SYMBOL", process->pid,
-		       process->pid);
+	term_paragraph(term, 1, "Next: vmview pages %d stack    vmview addr %d SYMBOL",
+		       process->pid, process->pid);
 }
 
 void map_show(struct term *term, const struct space *space, bool all)

@@ -11,7 +11,12 @@
 /* Of a longer list, this many rows are kept at each end. */
 #define LIST_END_ROWS 20
 
-enum { COLUMN_ADDRESS = 14, COLUMN_PAGES = 10, COLUMN_FRAME = 9, COLUMN_STATE = 14 };
+enum {
+	COLUMN_ADDRESS = 14,
+	COLUMN_PAGES = 10,
+	COLUMN_FRAME = 9,
+	COLUMN_STATE = 14
+};
 
 const char *run_words(const struct run *run)
 {
@@ -39,9 +44,8 @@ static void show_counts(struct term *term, const uint64_t counts[PAGE_KINDS])
 {
 	const uint64_t resident = counts[PAGE_PRIVATE] + counts[PAGE_COW] + counts[PAGE_FILE];
 	static const char *const words[PAGE_KINDS] = {
-		[PAGE_ZERO] = "on the zero page", [PAGE_SWAP] = "in swap",
-		[PAGE_OTHER] = "special",	  [PAGE_UNKNOWN] = "unknown",
-		[PAGE_NONE] = "absent",
+		[PAGE_ZERO] = "on the zero page", [PAGE_SWAP] = "in swap", [PAGE_OTHER] = "special",
+		[PAGE_UNKNOWN] = "unknown",	  [PAGE_NONE] = "absent",
 	};
 	g_autoptr(GString) rest = g_string_new(NULL);
 	uint64_t pages = 0;
@@ -71,8 +75,9 @@ static page_kinds show_grid(struct term *term, const struct space *space, struct
 		for (uint64_t cell = 0; cell < GRID_COLUMNS && cell * scale < range_pages(range);
 		     cell += RULER_STEP) {
 			term_goto(term, COLUMN_ADDRESS + 1 + (unsigned int)cell);
-			term_printf(term, "+%s", scale > 1 ? format_size(cell * scale * PAGE_BYTES).text :
-							     format_decimal(cell).text);
+			term_printf(term, "+%s",
+				    scale > 1 ? format_size(cell * scale * PAGE_BYTES).text :
+						format_decimal(cell).text);
 		}
 		term_newline(term);
 	}
@@ -150,7 +155,8 @@ static void put_contents(struct term *term, const struct region *region, const s
 static void show_run(struct term *term, const struct region *region, const struct run *run)
 {
 	const uint64_t pages = (run->end - run->start) >> PAGE_BITS;
-	const unsigned int contents = COLUMN_ADDRESS + COLUMN_PAGES + 4 + COLUMN_STATE + COLUMN_FRAME + 16;
+	const unsigned int contents =
+		COLUMN_ADDRESS + COLUMN_PAGES + 4 + COLUMN_STATE + COLUMN_FRAME + 16;
 
 	term_right(term, format_hex(run->start).text, COLUMN_ADDRESS);
 	term_right(term, format_count(pages).text, COLUMN_PAGES + 1);
@@ -161,9 +167,11 @@ static void show_run(struct term *term, const struct region *region, const struc
 	if (run->state != VMVIEW_STATE_ABSENT)
 		put_frame(term, run);
 	if (run_has_frame(run)) {
-		term_right(term, run->page_shift ? format_size(UINT64_C(1) << run->page_shift).text : "?", 4);
 		term_right(term,
-			   run->mapcount		     ? format_count(run->mapcount).text :
+			   run->page_shift ? format_size(UINT64_C(1) << run->page_shift).text : "?",
+			   4);
+		term_right(term,
+			   run->mapcount		   ? format_count(run->mapcount).text :
 			   run->flags & VMVIEW_PAGE_SHARED ? ">1" :
 							     "-",
 			   5);
@@ -203,8 +211,9 @@ static page_kinds show_stretch(struct term *term, const struct space *space, str
 	const unsigned int index = space_region_index(space, range.start);
 	const struct region *region = space_region(space, index);
 	const bool whole = range.start == region->start && range.end == region->end;
-	const struct part *part = whole ? outline_region(space, index).part :
-					  region_part_at(region, range.start + (range.end - range.start) / 2);
+	const struct part *part =
+		whole ? outline_region(space, index).part :
+			region_part_at(region, range.start + (range.end - range.start) / 2);
 	g_autoptr(GString) label = g_string_new(NULL);
 	uint64_t counts[PAGE_KINDS] = { 0 };
 	page_kinds drawn;
@@ -243,12 +252,15 @@ void pages_show(struct term *term, const struct space *space, const GArray *stre
 	}
 	picture_legend(term, drawn);
 	if (!term->brief && drawn) {
-		term_paragraph(term, 1, "FRAME: the physical page; + consecutive frames follow, … scattered "
-					"ones (--all lists each). MAPS: entries that map it, in all processes. "
-					"BITS: present, writable, executable, accessed, dirty.");
+		term_paragraph(
+			term, 1,
+			"FRAME: the physical page; + consecutive frames follow, … scattered "
+			"ones (--all lists each). MAPS: entries that map it, in all processes. "
+			"BITS: present, writable, executable, accessed, dirty.");
 		if (drawn & (1U << PAGE_ZERO))
-			term_paragraph(term, 1, "A page that was read but never written borrows the "
-						"kernel's one page of zeros, and is not in RSS.");
+			term_paragraph(term, 1,
+				       "A page that was read but never written borrows the "
+				       "kernel's one page of zeros, and is not in RSS.");
 	}
 	view_notes(term, space);
 }

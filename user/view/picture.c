@@ -105,12 +105,10 @@ void view_notes(struct term *term, const struct space *space)
 enum style role_style(enum role role)
 {
 	static const enum style styles[ROLE_COUNT] = {
-		[ROLE_TEXT] = STYLE_CYAN,     [ROLE_RODATA] = STYLE_BLUE,
-		[ROLE_RELRO] = STYLE_BLUE,    [ROLE_DATA] = STYLE_YELLOW,
-		[ROLE_BSS] = STYLE_YELLOW,    [ROLE_HEAP] = STYLE_GREEN,
-		[ROLE_STACK] = STYLE_MAGENTA, [ROLE_TLS] = STYLE_MAGENTA,
-		[ROLE_GUARD] = STYLE_DIM,     [ROLE_RESERVED] = STYLE_DIM,
-		[ROLE_KERNEL] = STYLE_RED,
+		[ROLE_TEXT] = STYLE_CYAN,     [ROLE_RODATA] = STYLE_BLUE, [ROLE_RELRO] = STYLE_BLUE,
+		[ROLE_DATA] = STYLE_YELLOW,   [ROLE_BSS] = STYLE_YELLOW,  [ROLE_HEAP] = STYLE_GREEN,
+		[ROLE_STACK] = STYLE_MAGENTA, [ROLE_TLS] = STYLE_MAGENTA, [ROLE_GUARD] = STYLE_DIM,
+		[ROLE_RESERVED] = STYLE_DIM,  [ROLE_KERNEL] = STYLE_RED,
 	};
 
 	return styles[role];
@@ -154,8 +152,9 @@ void label_append(GString *label, const struct region *region, const struct part
 	} else if (!g_strcmp0(region->path, "[heap]")) {
 		g_string_append(label, "brk area ↑");
 	} else if (region->path) {
-		g_string_append(label, region->flags & VMVIEW_VMA_FILE ? path_last_part(region->path) :
-									 region->path);
+		g_string_append(label, region->flags & VMVIEW_VMA_FILE ?
+					       path_last_part(region->path) :
+					       region->path);
 	} else {
 		g_string_append(label, role_meaning(part->role));
 	}

@@ -15,13 +15,10 @@ static const struct {
 	const char *glyphs;
 	char plain;
 } plain_glyphs[] = {
-	{ "█", '#' },		{ "▒", 'f' },	    { "▓", '=' },
-	{ "░", ':' },		{ "·", '.' },	    { "…", '~' },
-	{ "│┃║", '|' },		{ "┊┆╎", ':' },	    { "─━╌┄–—", '-' },
-	{ "┌┐└┘├┤┬┴┼╭╮╯╰", '+' }, { "→▶▸", '>' },	    { "←◀", '<' },
-	{ "↓▼", 'v' },		{ "↑▲", '^' },	    { "×✗", 'x' },
-	{ "●✓", '*' },		{ "○", 'o' },	    { "■", '#' },
-	{ "¹", '1' },		{ "µ", 'u' },
+	{ "█", '#' },	{ "▒", 'f' },	{ "▓", '=' },	{ "░", ':' },	   { "·", '.' },
+	{ "…", '~' },	{ "│┃║", '|' }, { "┊┆╎", ':' }, { "─━╌┄–—", '-' }, { "┌┐└┘├┤┬┴┼╭╮╯╰", '+' },
+	{ "→▶▸", '>' }, { "←◀", '<' },	{ "↓▼", 'v' },	{ "↑▲", '^' },	   { "×✗", 'x' },
+	{ "●✓", '*' },	{ "○", 'o' },	{ "■", '#' },	{ "¹", '1' },	   { "µ", 'u' },
 };
 
 static unsigned int term_columns(FILE *out)
@@ -173,10 +170,10 @@ void term_line(struct term *term, const char *format, ...)
 void term_style(struct term *term, enum style style)
 {
 	static const char *const codes[] = {
-		[STYLE_PLAIN] = "\033[m",    [STYLE_BOLD] = "\033[0;1m",
-		[STYLE_DIM] = "\033[0;2m",   [STYLE_RED] = "\033[0;31m",
+		[STYLE_PLAIN] = "\033[m",     [STYLE_BOLD] = "\033[0;1m",
+		[STYLE_DIM] = "\033[0;2m",    [STYLE_RED] = "\033[0;31m",
 		[STYLE_GREEN] = "\033[0;32m", [STYLE_YELLOW] = "\033[0;33m",
-		[STYLE_BLUE] = "\033[0;34m", [STYLE_MAGENTA] = "\033[0;35m",
+		[STYLE_BLUE] = "\033[0;34m",  [STYLE_MAGENTA] = "\033[0;35m",
 		[STYLE_CYAN] = "\033[0;36m",
 	};
 

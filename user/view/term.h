@@ -24,7 +24,11 @@ enum style {
 	STYLE_CYAN,
 };
 
-enum color_when { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER };
+enum color_when {
+	COLOR_AUTO,
+	COLOR_ALWAYS,
+	COLOR_NEVER
+};
 
 struct term {
 	FILE *out;
