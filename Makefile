@@ -32,7 +32,7 @@ USER_SOURCES := $(call find,user,%.c)
 USER_OBJECTS := $(USER_SOURCES:%.c=build/%.o)
 
 build/vmview: $(USER_OBJECTS)
-	$(call step,LD) $(if $(wildcard user/main.c),$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARY_FLAGS))
+	$(call step,LD) $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARY_FLAGS)
 
 # Without this, one missing library would surface as a missing header of another.
 .PHONY: libraries
@@ -67,7 +67,7 @@ build/probes.skel.h: build/probes.o
 KERNEL ?= 6.12
 GUEST_KERNELS := 6.12 6.1 newest
 RUNNING_KERNEL := $(shell uname -r)
-MODULE_SOURCES := $(wildcard Kbuild include/vmview/*.h) \
+MODULE_SOURCES := Kbuild $(wildcard include/vmview/*.h) \
 	$(filter-out %.mod.c,$(call find,kmod,%.c %.h))
 
 .PHONY: kmod running-kmod
@@ -75,7 +75,8 @@ kmod: packages-guest
 	@$(MAKE) build/kmod/$(KERNEL)/vmview.ko
 
 build/kmod/%/vmview.ko: $(MODULE_SOURCES)
-	$(call step,KBUILD) $(if $(wildcard Kbuild),tests/guest/kbuild $(if $(filter $(RUNNING_KERNEL),$*),running,$*) $(@D) && touch $@)
+	$(call step,KBUILD) tests/guest/kbuild $(if $(filter $(RUNNING_KERNEL),$*),running,$*) $(@D)
+	@touch $@
 
 ifneq ($(wildcard /lib/modules/$(RUNNING_KERNEL)/build),)
 running-kmod: build/kmod/$(RUNNING_KERNEL)/vmview.ko

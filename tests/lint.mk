@@ -49,8 +49,9 @@ build/lint/kmod-%.ok: $(MODULE_SOURCES)
 		echo "kbuild failed"; } | grep . && touch $@
 
 # With the preprocessor flags that kbuild used. Later headers, configured for gcc, are not for clang.
-build/lint/kmod/%.c.tidy: kmod/%.c .clang-tidy build/lint/kmod-6.1.ok
-	$(call step,LINT) flags=$$(head -n 1 build/lint/kmod-6.1/kmod/.$*.o.cmd | \
+$(patsubst %,build/lint/%.tidy,$(filter %.c,$(MODULE_SOURCES))): \
+		build/lint/kmod/%.c.tidy: kmod/%.c .clang-tidy build/kmod/6.1/vmview.ko
+	$(call step,LINT) flags=$$(head -n 1 build/kmod/6.1/kmod/.$*.o.cmd | \
 		grep -oE -- ' -(nostdinc|std=\S+|include \S+|[ID]\S+)' | tr -d "'\n") && \
 		(cd "$$(tests/guest/fetch linux-6.1)/headers" && $(call tidy,$(CURDIR)/$<,$$flags -O2 -w)) && \
 		touch $@
