@@ -4,8 +4,10 @@
 explain "The module's files are plain text."
 show "head -n 4 /sys/kernel/debug/vmview/tasks"
 
-explain "vmview draws the same facts. Here is bash, the shell that runs this demonstration."
-show "vmview $$"
+explain "vmview draws the same facts. Here is bash, waiting for a child."
+start_target bash -c 'sleep infinity & echo ready; wait'
+wait_asleep "$PID"
+show "vmview $PID"
 
 explain "python3, holding a list of 100,000 strings."
 start_target python3 -c 'import signal
