@@ -121,6 +121,7 @@ static int addr_run(int argc, char **argv)
 
 	if (!*options->args)
 		command_misuse("which address or symbol? See 'vmview addr --help'");
+	subject->accepts_snapshot = true;
 	space = subject_load(subject, VMVIEW_QUERY_LAYOUT, &error);
 	if (error)
 		return command_status(error);

@@ -28,6 +28,7 @@ static int map_run(int argc, char **argv)
 	AUTO(space) space = NULL;
 
 	options_expect_end(options->args);
+	subject->accepts_snapshot = true;
 	space = subject_load(subject, options->json ? VMVIEW_QUERY_TOTALS : VMVIEW_QUERY_RUNS,
 			     &error);
 	if (space && options->json) {

@@ -114,9 +114,11 @@ static int pages_run(int argc, char **argv)
 	const struct options *options = &subject->options;
 	const struct selection selection = selection_parse(options->args);
 	g_autoptr(GError) error = NULL;
-	AUTO(space) space = subject_load(subject, VMVIEW_QUERY_LAYOUT, &error);
+	AUTO(space) space = NULL;
 	g_autoptr(GArray) stretches = NULL;
 
+	subject->accepts_snapshot = true;
+	space = subject_load(subject, VMVIEW_QUERY_LAYOUT, &error);
 	if (error)
 		return command_status(error);
 	stretches = selection_stretches(&selection, space);

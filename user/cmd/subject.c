@@ -2,14 +2,47 @@
 #include "cmd/subject.h"
 
 #include "cmd/naming.h"
+#include "source/snapshot.h"
+
+enum { OPTION_FROM = 0x200 };
+
+struct parse {
+	struct subject *subject;
+	void *input;
+};
+
+static error_t parse_subject(int key, char *text, struct argp_state *state)
+{
+	const struct parse *parse = state->input;
+
+	switch (key) {
+	case ARGP_KEY_INIT:
+		state->child_inputs[0] = parse->input;
+		break;
+	case OPTION_FROM:
+		parse->subject->snapshot = text;
+		break;
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+	return 0;
+}
 
 struct subject *subject_parse(const struct argp *own, void *input, int argc, char **argv)
 {
+	static const struct argp_option options[] = {
+		{ .doc = "TARGET is a pid, a thread's id, or:", .group = -2 },
+		{ "from", OPTION_FROM, "FILE", .doc = "A snapshot from 'vmview save' (map, pages and addr)" },
+		{ 0 },
+	};
+	const struct argp_child children[] = { { .argp = own }, { 0 } };
+	const struct argp argp = { options, parse_subject, .children = children };
 	struct subject *subject = g_new0(struct subject, 1);
 
-	subject->options = options_parse(own, input, argc, argv);
+	subject->options = options_parse(&argp, &(struct parse){ subject, input }, argc, argv);
 	options_expect_end(subject->options.command);
-	subject->pid = options_pid(*subject->options.args++);
+	if (!subject->snapshot)
+		subject->pid = options_pid(*subject->options.args++);
 	return subject;
 }
 
@@ -22,7 +55,10 @@ void subject_free(struct subject *subject)
 
 bool subject_open(struct subject *subject, GError **error)
 {
-	subject->target = target_open(subject->pid, subject->options.source, error);
+	if (subject->snapshot && !subject->accepts_snapshot)
+		command_misuse("this command needs a live process: a snapshot holds no memory contents");
+	subject->target = subject->snapshot ? snapshot_open(subject->snapshot, error) :
+			target_open(subject->pid, subject->options.source, error);
 	return subject->target;
 }
 

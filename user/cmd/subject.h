@@ -8,6 +8,8 @@
 struct subject {
 	struct options options; /* args: what follows the TARGET */
 	pid_t pid;
+	const char *snapshot; /* --from */
+	bool accepts_snapshot; /* set it, before opening, if the command needs no memory contents */
 	struct target *target; /* once opened */
 };
 

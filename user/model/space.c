@@ -72,6 +72,14 @@ struct region *space_region_at(const struct space *space, uint64_t address)
 	return space_region(space, index);
 }
 
+unsigned int space_object_index(const struct space *space, const struct object *object)
+{
+	unsigned int index = 0;
+
+	g_ptr_array_find(space->objects, object, &index);
+	return index;
+}
+
 const struct object *space_executable(const struct space *space)
 {
 	for (unsigned int i = 0; i < space->objects->len; i++)
@@ -126,6 +134,12 @@ void space_note(struct space *space, const char *format, ...)
 	g_ptr_array_add(space->notes, space->notes->len == NOTES_MAX ?
 					      g_strdup("Further remarks are left out.") :
 					      g_steal_pointer(&note));
+}
+
+void space_adopt_notes(struct space *space, const struct space *other)
+{
+	for (unsigned int i = 0; i < other->notes->len; i++)
+		space_note(space, "%s", (const char *)g_ptr_array_index(other->notes, i));
 }
 
 void region_reset(struct region *region, enum role role, const char *name)

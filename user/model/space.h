@@ -10,7 +10,7 @@
 
 /* Numbers are UNKNOWN, or 0 where they are narrower, if the source cannot tell. */
 struct process {
-	pid_t pid;
+	pid_t pid, parent;
 	uid_t uid;
 	gid_t gid;
 	char comm[16];
@@ -85,7 +85,8 @@ struct run {
 
 struct space {
 	struct process process;
-	const char *source; /* "module" or "procfs" */
+	const char *source; /* "module", "procfs" or "snapshot" */
+	int64_t saved_at; /* a snapshot's time, in seconds since 1970; 0 if live */
 	GPtrArray *regions; /* ascending */
 	GPtrArray *objects; /* ascending */
 	GArray *runs; /* ascending; absent pages lie between them */
@@ -111,11 +112,15 @@ struct region *space_add_region(struct space *space, const struct region *region
 /* The index of the first region that ends above the address; their count if none does. */
 unsigned int space_region_index(const struct space *space, uint64_t address);
 struct region *space_region_at(const struct space *space, uint64_t address);
+unsigned int space_object_index(const struct space *space, const struct object *object);
 const struct object *space_executable(const struct space *space);
 struct vmview_usage space_usage(const struct space *space);
 uint64_t space_size(const struct space *space);
 /* Adds a sentence, unless it is there already. */
 void space_note(struct space *space, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Adds the notes of another space. */
+void space_adopt_notes(struct space *space, const struct space *other);
 
 /* Names the bytes of `part`, over whatever they were called, in each region that they touch. */
 void space_mark(struct space *space, const struct part *part);

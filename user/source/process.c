@@ -18,7 +18,7 @@
 
 /* Fields of that file, as proc(5) numbers them. */
 enum {
-	STAT_STATE = 3,
+	STAT_STATE = 3, STAT_PARENT = 4,
 	STAT_FLAGS = 9,
 	STAT_THREADS = 20,
 	STAT_START_BRK = 47
@@ -114,6 +114,7 @@ static int read_stat(int proc, struct process *process)
 		g_strlcpy(process->comm, name + 1,
 			  MIN(sizeof(process->comm), (size_t)(name_end - name)));
 	process->state = *state;
+	process->parent = (pid_t)stat_field(state, STAT_PARENT);
 	process->randomised = flags & PF_RANDOMIZE;
 	process->threads = (unsigned int)stat_field(state, STAT_THREADS);
 	process->start_brk = stat_field(state, STAT_START_BRK) ?: UNKNOWN;
@@ -180,6 +181,17 @@ static int open_thread(pid_t tid, struct process *process, int *code)
 	if (proc >= 0 && *code)
 		close(proc);
 	return *code ? -1 : proc;
+}
+
+pid_t process_parent(pid_t pid)
+{
+	struct process process = { 0 };
+	int code;
+	const int proc = open_thread(pid, &process, &code);
+
+	if (proc >= 0)
+		close(proc);
+	return process.parent;
 }
 
 /* A main thread that has exited lingers without the address space that its workers still use. */

@@ -11,6 +11,8 @@
  * EOWNERDEAD for a zombie.
  */
 int process_open(pid_t id, struct process *process, pid_t *tid, GError **error);
+/* 0 if the process has none, or is gone. */
+pid_t process_parent(pid_t pid);
 /* The errors above, and ESTALE and EACCES, in words. Returns false. */
 bool process_fail(const struct process *process, int code, GError **error);
 

@@ -67,8 +67,7 @@ bool target_load_runs(struct target *target, struct space *space, enum vmview_qu
 		return false;
 	space->runs = fresh->runs;
 	fresh->runs = stale;
-	for (unsigned int i = 0; i < fresh->notes->len; i++)
-		space_note(space, "%s", (const char *)g_ptr_array_index(fresh->notes, i));
+	space_adopt_notes(space, fresh);
 	/* /proc gives some flags only along with the totals. */
 	for (unsigned int i = 0; i < fresh->regions->len; i++) {
 		const struct region *now = space_region(fresh, i);
@@ -84,5 +83,5 @@ bool target_load_runs(struct target *target, struct space *space, enum vmview_qu
 
 size_t target_read(struct target *target, uint64_t address, void *buffer, size_t size)
 {
-	return target->source->read(target, address, buffer, size);
+	return target->source->read ? target->source->read(target, address, buffer, size) : 0;
 }

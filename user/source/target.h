@@ -24,6 +24,7 @@ struct source {
 	const char *name;
 	bool (*load)(struct target *target, struct space *space, enum vmview_query detail,
 		     struct range range, GError **error);
+	/* NULL if the source has no contents. */
 	size_t (*read)(struct target *target, uint64_t address, void *buffer, size_t size);
 	/* NULL if the source cannot see page tables. */
 	bool (*translate)(struct target *target, uint64_t address,

@@ -178,7 +178,7 @@ static void show_walk(struct term *term, uint64_t address, const struct vmview_t
 	}
 }
 
-static void show_bytes(struct term *term, const struct finding *finding)
+static void show_bytes(struct term *term, const struct finding *finding, bool saved)
 {
 	const struct symbol *symbol = finding->place.symbol;
 	const size_t count = finding->byte_count;
@@ -187,7 +187,7 @@ static void show_bytes(struct term *term, const struct finding *finding)
 
 	stage(term, "BYTES");
 	if (!count) {
-		term_line(term, "unknown: this source may not read them");
+		term_line(term, "unknown: %s", saved ? "a snapshot holds no memory contents" : "the kernel does not let them be read");
 		return;
 	}
 	for (size_t i = 0; i < count; i++) {
@@ -232,7 +232,6 @@ static void show_physical(struct term *term, const struct finding *finding)
 	if (page->mapcount > 1)
 		term_printf(term, ", mapped %s times", format_count(page->mapcount).text);
 	term_newline(term);
-	show_bytes(term, finding);
 }
 
 void addr_show(struct term *term, const struct space *space, const GArray *findings)
@@ -247,6 +246,9 @@ void addr_show(struct term *term, const struct space *space, const GArray *findi
 			show_fields(term, place->address, space->process.levels);
 			show_walk(term, place->address, &finding->walk);
 			show_physical(term, finding);
+		}
+		if (run_has_frame(&finding->page)) {
+			show_bytes(term, finding, space->saved_at);
 		}
 		if (finding->touch) {
 			stage(term, "TOUCH");

@@ -284,8 +284,10 @@ static void show_remarks(const struct sheet *sheet, enum fold fold)
 	if (fold > FOLD_PARTS)
 		term_paragraph(term, 1, "%s mappings are folded here; --all gives each a row.",
 			       format_count(sheet->space->regions->len).text);
-	term_paragraph(term, 1, "Next: vmview pages %d stack    vmview addr %d SYMBOL",
-		       process->pid, process->pid);
+	if (sheet->space->saved_at)
+		term_paragraph(term, 1, "From a snapshot of %s.", format_time(sheet->space->saved_at).text);
+	else
+		term_paragraph(term, 1, "Next: vmview pages %d stack    vmview addr %d SYMBOL", process->pid, process->pid);
 }
 
 void map_show(struct term *term, const struct space *space, bool all)

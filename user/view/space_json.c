@@ -16,10 +16,16 @@ void json_begin_space(struct json *json, const struct space *space)
 	json_end(json);
 }
 
+/* /proc gives PSS in whole KiB. The module knows it to the byte, but all sources should agree. */
+static uint64_t whole_kib(uint64_t bytes)
+{
+	return bytes - bytes % KIB;
+}
+
 void json_usage_fields(struct json *json, const struct vmview_usage *usage)
 {
 	json_number(json, "rss", usage->rss);
-	json_number(json, "pss", usage->pss);
+	json_number(json, "pss", usage->pss == UNKNOWN ? UNKNOWN : whole_kib(usage->pss));
 	json_number(json, "private", usage->unshared);
 	json_number(json, "anon", usage->anon);
 	json_number(json, "swap", usage->swap);
@@ -78,8 +84,12 @@ static void json_object_loaded(struct json *json, const struct object *object)
 
 void map_json(struct json *json, const struct space *space)
 {
-	const struct vmview_usage total = space_usage(space);
+	struct vmview_usage total = space_usage(space);
 	const struct process *process = &space->process;
+
+	total.pss = 0;
+	for (unsigned int i = 0; i < space->regions->len; i++)
+		total.pss += whole_kib(space_region(space, i)->usage.pss);
 
 	json_begin_space(json, space);
 	json_number(json, "bits", (uint64_t)process->word_size * CHAR_BIT);

@@ -311,6 +311,16 @@ struct formatted format_decimal(uint64_t value)
 	return format_number(value, 10, false, "");
 }
 
+struct formatted format_time(int64_t seconds)
+{
+	struct formatted result = { "?" };
+	struct tm local;
+
+	if (localtime_r(&seconds, &local))
+		strftime(result.text, sizeof(result.text), "%F %T", &local);
+	return result;
+}
+
 struct formatted format_count(uint64_t count)
 {
 	return count == UNKNOWN ? (struct formatted){ "?" } : format_number(count, 10, true, "");

@@ -71,6 +71,7 @@ struct formatted {
 
 struct formatted format_hex(uint64_t value); /* no 0x */
 struct formatted format_decimal(uint64_t value);
+struct formatted format_time(int64_t seconds); /* since 1970; shown in local time */
 struct formatted format_count(uint64_t count); /* 12,345; "?" for UNKNOWN */
 struct formatted format_size(uint64_t bytes); /* 96B, 132K, 1364K, 41.5T; "?" for UNKNOWN */
 

@@ -1,0 +1,196 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "source/snapshot.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "model/pages.h"
+#include "model/snapshot.h"
+#include "source/invoker.h"
+
+/* Enough for 256 GiB in 4 KiB pages, no two of them in neighbouring frames. */
+#define BODY_MAX GIB
+
+struct header {
+	char magic[sizeof(SNAPSHOT_MAGIC) - 1];
+	uint32_t version;
+	uint32_t checksum; /* CRC-32 of the body */
+	uint64_t size;
+};
+
+static bool write_and_close(FILE *file, const GByteArray *body, const char *path, GError **error)
+{
+	const struct header header = { SNAPSHOT_MAGIC, SNAPSHOT_VERSION,
+				       (uint32_t)crc32(0, body->data, body->len), body->len };
+	/* A pipe or a device has nothing to sync, and says EINVAL. */
+	const bool written = fwrite(&header, sizeof(header), 1, file) &&
+			     fwrite(body->data, body->len, 1, file) && !fflush(file) &&
+			     (!fsync(fileno(file)) || errno == EINVAL);
+
+	if (!written)
+		fail_errno(error, "cannot write %s", path);
+	fclose(file);
+	return written;
+}
+
+static bool write_beside(const char *path, const GByteArray *body, GError **error)
+{
+	g_autofree char *temporary = NULL;
+	sigset_t all, before;
+	bool written;
+	FILE *file;
+
+	/* Ctrl-C waits, or it would leave the temporary file behind. */
+	sigfillset(&all);
+	sigprocmask(SIG_BLOCK, &all, &before);
+	file = invoker_create_beside(path, &temporary, error);
+	written = file && write_and_close(file, body, path, error) &&
+		  invoker_rename(temporary, path, error);
+	if (file && !written)
+		invoker_unlink(temporary);
+	signal(SIGXFSZ, SIG_IGN);
+	sigprocmask(SIG_SETMASK, &before, NULL);
+	return written;
+}
+
+bool snapshot_write(const char *path, struct space *space, GError **error)
+{
+	g_autoptr(GByteArray) body = snapshot_encode(space);
+	g_autofree char *resolved = realpath(path, NULL);
+	struct stat status;
+	FILE *file;
+
+	if (!body)
+		return fail(error, EAGAIN, "the process changed too much while it was read; try again");
+	if (body->len > BODY_MAX)
+		return fail(error, EFBIG, "the snapshot would be above the limit of 1 GiB");
+	if (stat(path, &status) || S_ISREG(status.st_mode))
+		return write_beside(resolved ? resolved : path, body, error);
+	/* Renaming would replace a pipe or a device, where the user means to write into it. */
+	file = invoker_create(path, error);
+	return file && write_and_close(file, body, path, error);
+}
+
+static bool header_read(FILE *file, const char *path, struct header *header, GError **error)
+{
+	const size_t size = fread(header, 1, sizeof(*header), file);
+
+	if (ferror(file))
+		return fail_errno(error, "cannot read %s", path);
+	if (!size || memcmp(header->magic, SNAPSHOT_MAGIC, MIN(size, sizeof(header->magic))) != 0)
+		return fail(error, ENOEXEC, "%s is not a snapshot: %s", path,
+			    size ? "'vmview save' did not write it, or its start is damaged" :
+				   "it is empty");
+	if (size < sizeof(*header))
+		return fail(error, EBADMSG, "%s is damaged: it is cut short", path);
+	if (header->version > SNAPSHOT_VERSION)
+		return fail(error, EPROTO,
+			    "%s is from a newer vmview (format %u; this one reads up to %u): upgrade to open it",
+			    path, header->version, SNAPSHOT_VERSION);
+	if (!header->version || header->size > BODY_MAX)
+		return fail(error, EBADMSG, "%s is damaged: its header is impossible", path);
+	return true;
+}
+
+static struct space *body_read(FILE *file, const char *path, const struct header *header,
+			       GError **error)
+{
+	g_autofree uint8_t *body = g_malloc(header->size + 1);
+	const size_t size = fread(body, 1, header->size + 1, file);
+	struct space *space;
+
+	if (size != header->size) {
+		fail(error, EBADMSG, "%s is damaged: %s", path,
+		     size < header->size ? "it is cut short" : "it is longer than it was written");
+		return NULL;
+	}
+	if (crc32_z(0, body, size) != header->checksum) {
+		fail(error, EBADMSG, "%s is damaged: its checksum does not match", path);
+		return NULL;
+	}
+	space = snapshot_decode(body, size);
+	if (!space)
+		fail(error, EBADMSG, "%s is damaged: it describes no possible address space", path);
+	return space;
+}
+
+struct space *snapshot_read(const char *path, GError **error)
+{
+	const int fd = invoker_open(path, O_RDONLY, error);
+	FILE *file = fd < 0 ? NULL : fdopen(fd, "r");
+	struct space *space = NULL;
+	struct header header;
+
+	if (!file)
+		return NULL;
+	if (header_read(file, path, &header, error))
+		space = body_read(file, path, &header, error);
+	fclose(file);
+	return space;
+}
+
+static void copy_region(const struct space *saved, const struct region *region, struct space *space)
+{
+	struct region *copy = space_add_region(space, region);
+
+	copy->role = region->role;
+	copy->part_count = region->part_count;
+	copy->parts = g_memdup2(region->parts, region->part_count * sizeof(*region->parts));
+	if (region->object)
+		copy->object = space_object(space, space_object_index(saved, region->object));
+}
+
+static bool snapshot_load(struct target *target, struct space *space, enum vmview_query detail,
+			  struct range range, GError **error G_GNUC_UNUSED)
+{
+	const bool runs = detail == VMVIEW_QUERY_RUNS || detail == VMVIEW_QUERY_FRAMES;
+	const struct space *saved = target->state;
+
+	space->saved_at = saved->saved_at;
+	space_adopt_notes(space, saved);
+	for (unsigned int i = 0; i < saved->objects->len; i++)
+		g_ptr_array_add(space->objects, g_memdup2(space_object(saved, i), sizeof(struct object)));
+	for (unsigned int i = space_region_index(saved, range.start);
+	     i < saved->regions->len && space_region(saved, i)->start < range.end; i++) {
+		const struct region *region = space_region(saved, i);
+		struct page_cursor cursor = pages_begin(saved, region_clip(region, range));
+		struct run run;
+
+		copy_region(saved, region, space);
+		while (runs && pages_next(&cursor, &run))
+			if (run.state != VMVIEW_STATE_ABSENT)
+				pages_append(space, &run, region->start, detail == VMVIEW_QUERY_FRAMES);
+	}
+	return true;
+}
+
+static void snapshot_close(struct target *target)
+{
+	space_free(target->state);
+}
+
+static const struct source snapshot_source = {
+	.name = "snapshot",
+	.load = snapshot_load,
+	.close = snapshot_close,
+};
+
+struct target *snapshot_open(const char *path, GError **error)
+{
+	struct space *saved = snapshot_read(path, error);
+	struct target *target;
+
+	if (!saved)
+		return NULL;
+	target = g_new(struct target, 1);
+	*target = (struct target){ .source = &snapshot_source,
+				   .process = saved->process,
+				   .tid = saved->process.pid,
+				   .proc = -1,
+				   .state = saved };
+	return target;
+}
