@@ -133,6 +133,12 @@ static inline const struct inode *compat_mapped_inode(struct file *file)
 #endif
 }
 
+/* The next VMA that begins below @end. 6.1's vma_find() would also give one that begins at it. */
+static inline struct vm_area_struct *compat_vma_find(struct vma_iterator *vmi, unsigned long end)
+{
+	return mas_find(&vmi->mas, end - 1);
+}
+
 static inline bool compat_vma_is_heap(struct vm_area_struct *vma)
 {
 #if KERNEL_SINCE(6, 6)

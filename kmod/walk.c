@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "compat.h"
 #include "shmem.h"
 #include "span.h"
 #include "walk.h"
@@ -209,12 +210,12 @@ bool walk_continue(struct walk *walk, struct mm_struct *mm, struct batch *batch)
 		return true;
 
 	walk->name.file = NULL;
-	vma = vma_find(&vmi, walk->end);
+	vma = compat_vma_find(&vmi, walk->end);
 	/* A VMA that was replaced while the lock was dropped is reported as far as it was seen. */
 	if (walk->in_vma && !(vma && vma_continues(vma, walk->cursor, &walk->vma)))
 		report_vma(walk, walk->cursor, batch);
 
-	for (; vma; vma = vma_find(&vmi, walk->end)) {
+	for (; vma; vma = compat_vma_find(&vmi, walk->end)) {
 		unsigned long limit = min(vma->vm_end, walk->end);
 
 		if (!walk->in_vma)

@@ -81,4 +81,8 @@ capture() {
 	expected=$(ls -U "/proc/$PID/task")
 	assert_equal "$("$TARGETS/module-capture" threads "$PID")" "$expected"
 	assert_equal "$("$TARGETS/module-capture" deep "${FACT[worker]}")" 30000
+
+	# The teardown would look through every thread for children.
+	kill -KILL "$PID"
+	wait "$PID" || true
 }

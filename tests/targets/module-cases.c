@@ -177,6 +177,11 @@ static void two_readers(void)
 		must(mine->usage.rss == (i % 2 ? 0 : PAGE));
 	}
 	must(!next_record(&first) && !next_record(&second));
+
+	/* Neither neighbour of a range belongs to it. */
+	limit_to(&first, stripes + PAGE, PAGE);
+	ask(&first, VMVIEW_QUERY_LAYOUT);
+	must(next_vma(&first)->start == (uintptr_t)stripes + PAGE && !next_record(&first));
 }
 
 static void read_memory(void)
@@ -184,7 +189,7 @@ static void read_memory(void)
 	const size_t size = 5 * MIB + 2 * PAGE;
 	char *data = map(size, MADV_HUGEPAGE), *copy = map(size, MADV_NORMAL), *secret;
 	char *edge = map(4 * PAGE, MADV_NORMAL);
-	int memory = open_on(MEMORY, getpid()), secret_fd = (int)syscall(SYS_memfd_secret, 0);
+	int memory = open_on(MEMORY, getpid()), secret_fd;
 	unsigned char resident;
 
 	/* Over small and huge pages, from an odd address, into a buffer that faults as it fills. */
@@ -203,6 +208,7 @@ static void read_memory(void)
 	must_fail(pread(memory, copy, 1, 1LL << 62), EFAULT);
 
 	/* 6.1 has secret memory only if booted with it. */
+	secret_fd = (int)syscall(SYS_memfd_secret, 0);
 	if (secret_fd < 0 && errno == ENOSYS)
 		return;
 	must(ftruncate(secret_fd, PAGE) == 0);
