@@ -219,6 +219,7 @@ static void read_memory(void)
 }
 
 static atomic_uint changes;
+static atomic_bool caught; /* a walk has met a migration entry */
 
 static void *split_and_merge(void *region)
 {
@@ -234,7 +235,7 @@ static void *split_and_merge(void *region)
 }
 
 /* Checks the order of a whole answer, and that each VMA's runs lie in it and make up its RSS. */
-static uint64_t check_walk(struct answer *answer, bool *saw_migration)
+static uint64_t check_walk(struct answer *answer)
 {
 	uint64_t at = 0, reported = 0, lowest = UINT64_MAX, resident = 0, total = 0;
 	const void *record;
@@ -246,7 +247,8 @@ static uint64_t check_walk(struct answer *answer, bool *saw_migration)
 
 		if (type_of(record) == VMVIEW_RECORD_RUN) {
 			must(at <= run->start && run->start < run->end);
-			*saw_migration |= run->state == VMVIEW_STATE_MIGRATING;
+			if (run->state == VMVIEW_STATE_MIGRATING)
+				caught = true;
 			lowest = lowest < run->start ? lowest : run->start;
 			resident += run->end - run->start;
 			at = run->end;
@@ -266,22 +268,32 @@ static uint64_t check_walk(struct answer *answer, bool *saw_migration)
 static void changing_target(void)
 {
 	char *stripes = map_stripes();
-	bool ignored = false;
 	pthread_t thread;
 
 	first.fd = open_on(RECORDS, getpid());
 	limit_to(&first, stripes, STRIPES * PAGE);
 	must(pthread_create(&thread, NULL, split_and_merge, stripes) == 0);
 	for (int walks = 0; walks < 100 || changes < 2000; walks++)
-		check_walk(&first, &ignored);
+		check_walk(&first);
 }
 
 #define MIGRATED (4 * MIB)
 
+/* Not with mbind(), which on 6.1 keeps every walk out by holding mmap_lock. */
 static void *move_between_nodes(void *region)
 {
-	for (unsigned long nodes = 1;; nodes ^= 3)
-		must(syscall(SYS_mbind, region, MIGRATED, MPOL_BIND, &nodes, 3, MPOL_MF_MOVE) == 0);
+	enum { COUNT = MIGRATED / 4096 };
+	int nodes[COUNT], status[COUNT];
+	void *pages[COUNT];
+
+	for (int node = 0; !caught; node = !node) {
+		for (size_t i = 0; i < COUNT; i++) {
+			pages[i] = (char *)region + i * PAGE;
+			nodes[i] = node;
+		}
+		must(syscall(SYS_move_pages, 0, COUNT, pages, nodes, status, MPOL_MF_MOVE) >= 0);
+	}
+	return NULL;
 }
 
 static void migration(void)
@@ -291,15 +303,16 @@ static void migration(void)
 	first.fd = open_on(RECORDS, getpid());
 	for (size_t i = 0; i < 2; i++) {
 		char *region = map(MIGRATED + 2 * MIB, advice[i]);
-		bool caught = false;
 		pthread_t thread;
 
 		region += -(uintptr_t)region % (2 * MIB);
 		memset(region, 1, MIGRATED);
 		limit_to(&first, region, MIGRATED);
+		caught = false;
 		must(pthread_create(&thread, NULL, move_between_nodes, region) == 0);
 		while (!caught)
-			must(check_walk(&first, &caught) == MIGRATED);
+			must(check_walk(&first) == MIGRATED);
+		must(pthread_join(thread, NULL) == 0);
 	}
 }
 
