@@ -5,6 +5,9 @@
 
 #include "elf/binary.h"
 
+#define SMALL_DWARF (512 * KIB)
+#define USUAL_PACKING 3
+
 struct unit_range {
 	uint64_t start, end;
 	Dwarf_Off unit;
@@ -14,6 +17,37 @@ struct debuginfo {
 	Dwarf *dwarf;
 	GArray *ranges; /* ascending; made only if .debug_aranges does not answer */
 };
+
+/* About the unpacked size of .debug_info, which the other sections go by; 0 if there is none. */
+static uint64_t dwarf_size(Elf *elf)
+{
+	size_t names;
+
+	if (!elf || elf_getshdrstrndx(elf, &names))
+		return 0;
+	for (Elf_Scn *scn = NULL; (scn = elf_nextscn(elf, scn));) {
+		GElf_Shdr header;
+		const char *name =
+			gelf_getshdr(scn, &header) ? elf_strptr(elf, names, header.sh_name) : NULL;
+
+		if (!name || (!g_str_equal(name, ".debug_info") && !g_str_equal(name, ".zdebug_info")))
+			continue;
+		/* The true figure is at the start of the data, which libelf would read whole. */
+		return name[1] == 'z' || (header.sh_flags & SHF_COMPRESSED) ?
+			       USUAL_PACKING * header.sh_size :
+			       header.sh_size;
+	}
+	return 0;
+}
+
+bool debuginfo_in_reach(const struct object *object, enum debug_reach reach)
+{
+	uint64_t size = dwarf_size(binary_elf(object->image));
+
+	if (!size && (reach == DEBUG_ALL || object->kind == OBJECT_EXECUTABLE))
+		size = dwarf_size(binary_debug_elf(object->image));
+	return size && (reach != DEBUG_SMALL || size <= SMALL_DWARF);
+}
 
 /*
  * Left alone, libdw would open whatever path .gnu_debugaltlink names, as root.

@@ -5,12 +5,17 @@
 
 #include <elfutils/libdw.h>
 
-#include "model/image.h"
+#include "model/backtrace.h"
 
-struct source_line {
-	const char *file; /* NULL if unknown; lives as long as the image */
-	int line;
+/* libdw reads and unpacks all of a file's DWARF at once: for libc, more than most commands cost. */
+enum debug_reach {
+	DEBUG_SMALL, /* as DEBUG_NEAR, but only where there is little of it */
+	DEBUG_NEAR, /* the executable's, and that of libraries which hold their own */
+	DEBUG_ALL, /* the separate debug files of libraries too */
 };
+
+/* Whether the object has DWARF within the reach. This reads none of it. */
+bool debuginfo_in_reach(const struct object *object, enum debug_reach reach);
 
 /* From the file or its separate debug file; NULL if there is none. */
 Dwarf *debuginfo_open(const struct image *image);

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Walks stacks with the call frame information, and with frame pointers where there is none. */
+#ifndef ELF_UNWIND_H
+#define ELF_UNWIND_H
+
+#include "elf/debuginfo.h"
+#include "model/backtrace.h"
+
+/* As target_read(). It serves whatever lies outside a thread's own copy of its stack. */
+typedef size_t memory_reader(void *context, uint64_t address, void *buffer, size_t size);
+
+/*
+ * It remembers what it learns of each pc, so keep one for as long as the space stands.
+ * The space must be named. Backtraces and variables point into the unwinder.
+ */
+struct unwinder *unwinder_new(const struct space *space, enum debug_reach reach,
+			      memory_reader *read, void *context);
+void unwinder_free(struct unwinder *unwinder);
+DEFINE_CLEANUP(unwinder)
+
+/* Never NULL. It has a frame unless the thread's capture is CAPTURE_NONE. */
+struct backtrace *unwinder_walk(struct unwinder *unwinder, const struct thread *thread);
+/* The same, but it ends quietly after `limit` frames. */
+struct backtrace *unwinder_walk_some(struct unwinder *unwinder, const struct thread *thread,
+				     unsigned int limit);
+/* What is at this instruction. For a return address, ask for the byte before it. */
+const struct code_point *unwinder_code_at(struct unwinder *unwinder, uint64_t address);
+
+#endif
