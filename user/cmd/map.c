@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "cmd/map.h"
+
 #include "cmd/subject.h"
 #include "view/map.h"
 #include "view/space_json.h"
@@ -19,18 +21,14 @@ static const struct argp map_argp = {
 	       "  vmview map $$ --json | jq .totals.pss",
 };
 
-static int map_run(int argc, char **argv)
+static int map_subject(struct subject *subject, bool all)
 {
-	bool all = false;
-	AUTO(subject) subject = subject_parse(&map_argp, &all, argc, argv);
 	const struct options *options = &subject->options;
 	g_autoptr(GError) error = NULL;
 	AUTO(space) space = NULL;
 
-	options_expect_end(options->args);
 	subject->accepts_snapshot = true;
-	space = subject_load(subject, options->json ? VMVIEW_QUERY_TOTALS : VMVIEW_QUERY_RUNS,
-			     &error);
+	space = subject_load(subject, options->json ? VMVIEW_QUERY_TOTALS : VMVIEW_QUERY_RUNS, &error);
 	if (space && options->json) {
 		AUTO(json) json = json_new(stdout);
 
@@ -41,6 +39,23 @@ static int map_run(int argc, char **argv)
 		map_show(term, space, all);
 	}
 	return command_status(error);
+}
+
+int map_report(const char *path, const struct options *options)
+{
+	AUTO(subject) subject = g_new(struct subject, 1);
+
+	*subject = (struct subject){ .options = *options, .snapshot = path };
+	return map_subject(subject, false);
+}
+
+static int map_run(int argc, char **argv)
+{
+	bool all = false;
+	AUTO(subject) subject = subject_parse(&map_argp, &all, argc, argv);
+
+	options_expect_end(subject->options.args);
+	return map_subject(subject, all);
 }
 
 const struct command map_command = { "map", "What is in this address space, and what does it cost?",

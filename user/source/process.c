@@ -142,10 +142,9 @@ static void read_status(int proc, struct process *process)
 	process->table_bytes = tables == UNKNOWN ? UNKNOWN : tables * KIB;
 }
 
-static void read_auxv(int proc, struct process *process)
+void process_take_auxv(struct process *process, const void *vector, size_t size)
 {
-	size_t size = 0, word;
-	g_autofree char *vector = proc_read(proc, "auxv", &size);
+	size_t word;
 	uint64_t first;
 
 	process->entry = process->interpreter_base = UNKNOWN;
@@ -168,6 +167,14 @@ static void read_auxv(int proc, struct process *process)
 		if (type == AT_BASE)
 			process->interpreter_base = value;
 	}
+}
+
+static void read_auxv(int proc, struct process *process)
+{
+	size_t size = 0;
+	g_autofree char *vector = proc_read(proc, "auxv", &size);
+
+	process_take_auxv(process, vector, size);
 }
 
 static int open_thread(pid_t tid, struct process *process, int *code)

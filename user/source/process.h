@@ -11,6 +11,8 @@
  * EOWNERDEAD for a zombie.
  */
 int process_open(pid_t id, struct process *process, pid_t *tid, GError **error);
+/* Sets the word size, the entry and the interpreter's base. The vector may be NULL. */
+void process_take_auxv(struct process *process, const void *vector, size_t size);
 /* 0 if the process has none, or is gone. */
 pid_t process_parent(pid_t pid);
 /* The errors above, and ESTALE and EACCES, in words. Returns false. */
