@@ -4,7 +4,9 @@
 #include "cmd/naming.h"
 #include "source/snapshot.h"
 
-enum { OPTION_FROM = 0x200 };
+enum {
+	OPTION_FROM = 0x200
+};
 
 struct parse {
 	struct subject *subject;
@@ -18,6 +20,7 @@ static error_t parse_subject(int key, char *text, struct argp_state *state)
 	switch (key) {
 	case ARGP_KEY_INIT:
 		state->child_inputs[0] = parse->input;
+		state->child_inputs[1] = &parse->subject->destination;
 		break;
 	case OPTION_FROM:
 		parse->subject->snapshot = text;
@@ -28,37 +31,84 @@ static error_t parse_subject(int key, char *text, struct argp_state *state)
 	return 0;
 }
 
+static void subject_check(struct subject *subject)
+{
+	const struct destination *destination = &subject->destination;
+	struct options *options = &subject->options;
+
+	if (destination->where.text && subject->snapshot)
+		command_misuse("--at and --from are two targets; give one");
+	if (destination->where.text && !options->command)
+		command_misuse("--at needs a command to run, after '--': --at main -- ./a.out");
+	if (destination->where.text)
+		return;
+	if (options->command)
+		command_misuse(
+			"where should %s stop? Add --at main, or a function, FILE:LINE, entry or exit",
+			*options->command);
+	if (destination->hit || destination->finish)
+		command_misuse("--hit and --finish go with --at WHERE -- COMMAND");
+	if (!subject->snapshot)
+		subject->pid = options_pid(*options->args++);
+}
+
 struct subject *subject_parse(const struct argp *own, void *input, int argc, char **argv)
 {
 	static const struct argp_option options[] = {
-		{ .doc = "TARGET is a pid, a thread's id, or:", .group = -2 },
-		{ "from", OPTION_FROM, "FILE", .doc = "A snapshot from 'vmview save' (map, pages and addr)" },
+		{ .doc = "TARGET is a pid, a thread's id, --from FILE, or --at WHERE -- COMMAND... "
+			 "The command is held at that place while vmview looks, and then killed. "
+			 "Other arguments come before the '--'.",
+		  .group = -2 },
+		{ "from", OPTION_FROM, "FILE",
+		  .doc = "A snapshot from 'vmview save' (map, pages and addr)" },
 		{ 0 },
 	};
-	const struct argp_child children[] = { { .argp = own }, { 0 } };
+	const struct argp_child children[] = { { .argp = own },
+					       { .argp = &destination_argp, .group = -2 },
+					       { 0 } };
 	const struct argp argp = { options, parse_subject, .children = children };
 	struct subject *subject = g_new0(struct subject, 1);
 
 	subject->options = options_parse(&argp, &(struct parse){ subject, input }, argc, argv);
-	options_expect_end(subject->options.command);
-	if (!subject->snapshot)
-		subject->pid = options_pid(*subject->options.args++);
+	subject_check(subject);
 	return subject;
 }
 
 void subject_free(struct subject *subject)
 {
+	if (subject->target && subject->destination.finish) {
+		fflush(stdout);
+		tracee_finish(subject->tracee);
+	}
 	if (subject->target)
 		target_free(subject->target);
+	if (subject->tracee)
+		tracee_free(subject->tracee);
 	g_free(subject);
+}
+
+static bool subject_run(struct subject *subject, GError **error)
+{
+	const struct options *options = &subject->options;
+
+	subject->tracee =
+		tracee_start(options->command, options->json ? TRACEE_STDOUT_TO_STDERR : 0, error);
+	if (!subject->tracee || !pursuit_run(subject->tracee, &subject->destination, error))
+		return false;
+	subject->pid = subject->tracee->pid;
+	return true;
 }
 
 bool subject_open(struct subject *subject, GError **error)
 {
 	if (subject->snapshot && !subject->accepts_snapshot)
-		command_misuse("this command needs a live process: a snapshot holds no memory contents");
-	subject->target = subject->snapshot ? snapshot_open(subject->snapshot, error) :
-			target_open(subject->pid, subject->options.source, error);
+		command_misuse(
+			"this command needs a live process: a snapshot holds no memory contents");
+	if (subject->options.command && !subject_run(subject, error))
+		return false;
+	subject->target = subject->snapshot ?
+				  snapshot_open(subject->snapshot, error) :
+				  target_open(subject->pid, subject->options.source, error);
 	return subject->target;
 }
 

@@ -4,17 +4,25 @@
 #define CMD_SUBJECT_H
 
 #include "cmd/command.h"
+#include "cmd/pursuit.h"
 
 struct subject {
 	struct options options; /* args: what follows the TARGET */
 	pid_t pid;
 	const char *snapshot; /* --from */
 	bool accepts_snapshot; /* set it, before opening, if the command needs no memory contents */
+	struct destination destination; /* --at */
+	/*
+	 * With --at, once opened: the command, held by ptrace. stop.tid is the thread that arrived.
+	 * To watch it run on, call tracee_release().
+	 */
+	struct tracee *tracee;
 	struct target *target; /* once opened */
 };
 
 /* options_parse() for a command that takes a TARGET. Exits on misuse. */
 struct subject *subject_parse(const struct argp *own, void *input, int argc, char **argv);
+/* A command that --at started ends here, so print first. */
 void subject_free(struct subject *subject);
 DEFINE_CLEANUP(subject)
 

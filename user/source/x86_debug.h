@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The CPU's debug registers, which stop a thread at an address without a byte of code changed. */
+#ifndef SOURCE_X86_DEBUG_H
+#define SOURCE_X86_DEBUG_H
+
+#include "model/base.h"
+
+#define BREAKPOINTS_MAX 4
+
+struct breakpoints {
+	uint64_t addresses[BREAKPOINTS_MAX]; /* 0 for none */
+};
+
+/* Takes a ptrace-stopped thread from `armed` to `wanted`. On failure errno says why. */
+bool x86_debug_arm(pid_t tid, struct breakpoints *armed, const struct breakpoints *wanted);
+
+#endif
