@@ -3,11 +3,22 @@
 #ifndef CMD_NAMING_H
 #define CMD_NAMING_H
 
+#include "heap/peek.h"
 #include "source/target.h"
+
+/* target_load() of the whole address space, and every name that can be found for it. */
+struct space *naming_load(struct target *target, enum vmview_query detail, GError **error);
+
+/* The steps of that, in order, for a command that needs what they find. */
 
 /* Finds the ELF objects and gives each region its role and parts. */
 void naming_objects(struct target *target, struct space *space);
-/* target_load() of the whole address space, and every name that can be found for it. */
-struct space *naming_load(struct target *target, enum vmview_query detail, GError **error);
+/* Names stacks, guards and TLS. Returns the struct tcb that it found, live threads first. */
+GArray *naming_threads(struct target *target, struct space *space);
+
+/* The target's memory, for the code under heap/. */
+struct peek naming_peek(struct target *target);
+/* The vDSO of every 64-bit process; NULL if the kernel maps none. */
+struct image *naming_own_vdso(void);
 
 #endif

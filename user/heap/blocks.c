@@ -1,0 +1,210 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "heap/blocks.h"
+
+#include "heap/x86_glibc.h"
+#include "model/marks.h"
+#include "model/pages.h"
+
+#define DEFAULT_THRESHOLD (128 * KIB)
+#define QUICK_MISSES 384
+
+struct blocks {
+	GArray *found; /* struct range */
+	uint64_t bytes;
+};
+
+struct search {
+	const struct peek *peek;
+	const struct space *space;
+	const struct glibc *glibc;
+	enum blocks_effort effort;
+	uint64_t smallest, misses;
+	struct blocks blocks;
+};
+
+static bool is_private_anonymous(const struct region *region)
+{
+	return region && !(region->flags & (VMVIEW_VMA_FILE | VMVIEW_VMA_SHARED)) &&
+	       (!region->path || g_str_has_prefix(region->path, "[anon:"));
+}
+
+/* mprotect or madvise may have cut a block into several regions. */
+static bool is_mapped(const struct space *space, uint64_t start, uint64_t end)
+{
+	while (start < end) {
+		const struct region *region = space_region_at(space, start);
+
+		if (!is_private_anonymous(region))
+			return false;
+		start = region->end;
+	}
+	return true;
+}
+
+static bool search_is_over(const struct search *search)
+{
+	return search->blocks.bytes >= search->glibc->mapped_bytes ||
+	       (search->effort == BLOCKS_QUICK && search->misses >= QUICK_MISSES);
+}
+
+/* The size of the block that starts on this page, or 0. */
+static uint64_t block_at(const struct search *search, uint64_t page)
+{
+	const uint64_t chunk = chunk_align(page, search->peek->word), lead = chunk - page;
+	uint64_t header[2], size;
+
+	if (search->effort == BLOCKS_THOROUGH &&
+	    pages_at(search->space, page).state != VMVIEW_STATE_ANON)
+		return 0;
+	if (peek_words(search->peek, chunk, header, 2) < 2 || header[0] != lead)
+		return 0;
+	size = header[1] - IS_MMAPPED + lead;
+	if (size % PAGE_BYTES || size > search->glibc->mapped_bytes - search->blocks.bytes)
+		return 0;
+	return is_mapped(search->space, page, page + size) ? size : 0;
+}
+
+/* Where to try after a miss. A stride of 0 gives up. */
+static uint64_t next_try(const struct search *search, uint64_t at, struct range gap,
+			 uint64_t stride)
+{
+	struct page_cursor cursor;
+	struct run run;
+
+	if (!stride || at + stride >= gap.end)
+		return gap.end;
+	if (search->effort == BLOCKS_QUICK || stride > PAGE_BYTES)
+		return at + stride;
+	cursor = pages_begin(search->space, (struct range){ at + stride, gap.end });
+	while (pages_next(&cursor, &run))
+		if (run.state == VMVIEW_STATE_ANON)
+			return run.start;
+	return gap.end;
+}
+
+/* Adds what stays unexplained to `left`. Returns where the last block ends, maybe past the gap. */
+static uint64_t search_gap(struct search *search, struct range gap, uint64_t stride, GArray *left)
+{
+	uint64_t unexplained = gap.start;
+
+	for (uint64_t at = gap.start; at < gap.end && !search_is_over(search);) {
+		const uint64_t size = block_at(search, at);
+
+		if (!size) {
+			search->misses++;
+			at = next_try(search, at, gap, stride);
+			continue;
+		}
+		if (unexplained < at)
+			g_array_append_vals(left, &(struct range){ unexplained, at }, 1);
+		g_array_append_vals(search->blocks.found, &(struct range){ at, at + size }, 1);
+		search->blocks.bytes += size;
+		unexplained = at += size;
+	}
+	if (unexplained < gap.end)
+		g_array_append_vals(left, &(struct range){ unexplained, gap.end }, 1);
+	return unexplained;
+}
+
+/* Takes over the gaps, and returns those that are left. */
+static GArray *search_gaps(struct search *search, GArray *gaps, uint64_t stride)
+{
+	GArray *left = g_array_new(false, false, sizeof(struct range));
+	uint64_t done = 0;
+
+	array_for_each(struct range, gap, gaps) {
+		gap->start = MAX(gap->start, done);
+		if (gap->start < gap->end)
+			done = search_gap(search, *gap, stride, left);
+	}
+	g_array_unref(gaps);
+	return left;
+}
+
+static GArray *first_gaps(const struct search *search)
+{
+	GArray *gaps = g_array_new(false, false, sizeof(struct range));
+
+	for (unsigned int i = 0; i < search->space->regions->len; i++) {
+		const struct region *region = space_region(search->space, i);
+
+		if (!is_private_anonymous(region) || !(region->flags & VMVIEW_VMA_READ))
+			continue;
+		for (unsigned int j = 0; j < region->part_count; j++) {
+			const struct part *part = &region->parts[j];
+			const struct range gap = { page_up(part->start), part->end };
+
+			/* A block may begin with a sliver, and go on as a thread's stack. */
+			if (part->role == ROLE_ANON && gap.start + search->smallest <= region->end)
+				g_array_append_val(gaps, gap);
+		}
+	}
+	return gaps;
+}
+
+static int lowest_first(const void *first, const void *second)
+{
+	const struct range *a = first, *b = second;
+
+	return (a->start > b->start) - (a->start < b->start);
+}
+
+static struct blocks blocks_find(const struct peek *peek, const struct space *space,
+				 const struct glibc *glibc, enum blocks_effort effort)
+{
+	/* Other allocators' mappings, which blocks are merged with, tend to have round sizes. */
+	static const uint64_t strides[] = { 0, 256 * KIB, PAGE_BYTES };
+	struct search search = { peek, space, glibc, .effort = effort };
+	GArray *gaps;
+
+	search.blocks.found = g_array_new(false, false, sizeof(struct range));
+	search.smallest = effort == BLOCKS_QUICK ? MIN(glibc->map_threshold, DEFAULT_THRESHOLD) : 0;
+	gaps = first_gaps(&search);
+	for (size_t i = 0; i < G_N_ELEMENTS(strides); i++)
+		gaps = search_gaps(&search, gaps, strides[i]);
+	g_array_unref(gaps);
+	g_array_sort(search.blocks.found, lowest_first);
+	return search.blocks;
+}
+
+static void name_arenas(struct space *space, const struct glibc *glibc)
+{
+	const uint64_t most = x86_glibc(glibc->word).heap_max;
+	g_autoptr(GArray) marks = marks_new();
+
+	array_for_each(const struct arena, arena, glibc->arenas) {
+		array_for_each(const struct arena_heap, heap, arena->heaps) {
+			marks_add(marks, (struct part){ heap->start, heap->open_end, ROLE_HEAP,
+							.name = "thread arena" });
+			marks_add(marks,
+				  (struct part){ heap->open_end, heap->start + most, ROLE_RESERVED,
+						 .name = "arena's room to grow" });
+		}
+	}
+	marks_apply(marks, space, MARKS_ON_ANONYMOUS);
+}
+
+GArray *blocks_name(const struct peek *peek, struct space *space, const struct glibc *glibc,
+		    enum blocks_effort effort)
+{
+	g_autoptr(GArray) marks = marks_new();
+	struct blocks blocks;
+	bool sure;
+
+	name_arenas(space, glibc);
+	blocks = blocks_find(peek, space, glibc, effort);
+	/* Data can look like a header. Only malloc's own count rules that out. */
+	sure = blocks.bytes == glibc->mapped_bytes && blocks.found->len == glibc->mapped_count;
+	array_for_each(const struct range, block, blocks.found)
+		marks_add(marks, (struct part){ block->start, block->end, ROLE_HEAP,
+						"large malloc block", .guess = !sure });
+	marks_apply(marks, space, MARKS_ON_ANONYMOUS);
+	if (blocks.bytes < glibc->mapped_bytes)
+		space_note(
+			space, "%" PRIu64 "K of malloc's large blocks could not be located: %s.",
+			(glibc->mapped_bytes - blocks.bytes) / KIB,
+			effort == BLOCKS_QUICK ?
+				"'vmview heap' searches further" :
+				"a header is not in RAM, has been overwritten, or has just gone");
+	return blocks.found;
+}

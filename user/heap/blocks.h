@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Large blocks, which malloc maps one by one. It keeps only their number and total, and the
+ * kernel merges them with their neighbours, so they are sought by their headers.
+ */
+#ifndef HEAP_BLOCKS_H
+#define HEAP_BLOCKS_H
+
+#include "heap/glibc.h"
+
+enum blocks_effort {
+	BLOCKS_QUICK, /* a bounded number of reads besides one for each block; needs no runs */
+	BLOCKS_THOROUGH, /* every page that the space's runs show in RAM, if need be */
+};
+
+/*
+ * Names the mappings of thread arenas, then the large blocks among what is still anonymous.
+ * Returns the blocks, as ascending struct range.
+ */
+GArray *blocks_name(const struct peek *peek, struct space *space, const struct glibc *glibc,
+		    enum blocks_effort effort);
+
+#endif

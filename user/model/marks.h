@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* space_mark() for many parts at once: one region can hold tens of thousands of malloc's blocks. */
+#ifndef MODEL_MARKS_H
+#define MODEL_MARKS_H
+
+#include "model/space.h"
+
+enum marks_reach {
+	MARKS_ANYWHERE,
+	MARKS_ON_ANONYMOUS, /* only bytes that are still anonymous or reserved */
+};
+
+GArray *marks_new(void);
+/* The name is interned. An empty part is dropped. */
+void marks_add(GArray *marks, struct part part);
+/* Names the bytes of each mark, and empties the list. Where two overlap, the lower one wins. */
+void marks_apply(GArray *marks, struct space *space, enum marks_reach reach);
+
+#endif
