@@ -1,62 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <elf.h>
-#include <errno.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "cmd/address.h"
 #include "cmd/subject.h"
 #include "model/pages.h"
 #include "model/touch.h"
 #include "source/mapped_file.h"
+#include "source/sharers.h"
 #include "view/addr.h"
 
 static const struct argp addr_argp = {
 	.args_doc = "TARGET ADDRESS|SYMBOL[+OFFSET]...",
 	.doc = "Follow an address from its symbol, through the page tables, to its bytes.\v"
 	       "An ADDRESS is hexadecimal, with or without 0x. A word such as 'add' that could be "
-	       "either is a symbol if there is one. An OFFSET is decimal, or hexadecimal with 0x.\n\n"
+	       "either is a symbol if there is one. An OFFSET is decimal, or hexadecimal with 0x. "
+	"--brief leaves out the search for other processes that map the frame.\n\n"
 	       "Examples:\n"
 	       "  sudo vmview addr $$ main environ\n"
 	       "  sudo vmview addr 1234 table+4096 0x7ffc87b5ca50",
 };
-
-static bool resolve_name(const struct space *space, const char *name, uint64_t *address,
-			 GError **error)
-{
-	const struct object *object;
-	const struct symbol *symbol =
-		g_ascii_isdigit(*name) ? NULL : place_find_symbol(space, name, &object);
-
-	if (!symbol)
-		return parse_address(name, address) ||
-		       fail(error, ENOENT,
-			    "'%s' is no hexadecimal address, and no object of process %d has such a symbol",
-			    name, space->process.pid);
-	if (symbol->type == STT_TLS)
-		return fail(error, EINVAL,
-			    "'%s' is thread-local: each thread has it at an address of its own",
-			    name);
-	*address = object->bias + symbol->start;
-	return true;
-}
-
-static bool resolve(const struct space *space, const char *text, uint64_t *address, GError **error)
-{
-	g_autofree char *name = g_strstrip(g_strdup(text));
-	char *plus = strrchr(name, '+');
-	uint64_t offset = 0;
-
-	if (plus) {
-		*plus++ = '\0';
-		if (!g_ascii_string_to_unsigned(plus, 10, 0, UINT64_MAX, &offset, NULL) &&
-		    (g_ascii_strncasecmp(plus, "0x", 2) || !parse_address(plus, &offset)))
-			return fail(error, EINVAL, "in '%s', the offset is not a number", text);
-	}
-	if (!resolve_name(space, name, address, error))
-		return false;
-	*address += offset;
-	return true;
-}
 
 static bool is_past_end_of_file(const struct target *target, const struct place *place)
 {
@@ -110,6 +73,13 @@ static bool examine(struct target *target, struct space *space, uint64_t address
 	return true;
 }
 
+static void finding_clear(void *data)
+{
+	struct finding *finding = data;
+
+	g_clear_pointer(&finding->others, g_array_unref);
+}
+
 static int addr_run(int argc, char **argv)
 {
 	AUTO(subject) subject = subject_parse(&addr_argp, NULL, argc, argv);
@@ -119,6 +89,7 @@ static int addr_run(int argc, char **argv)
 	AUTO(space) space = NULL;
 	int status = EXIT_SUCCESS;
 
+	g_array_set_clear_func(findings, finding_clear);
 	if (!*options->args)
 		command_misuse("which address or symbol? See 'vmview addr --help'");
 	subject->accepts_snapshot = true;
@@ -129,9 +100,12 @@ static int addr_run(int argc, char **argv)
 		struct finding finding;
 		uint64_t address = 0;
 
-		if (resolve(space, *arg, &address, &error) &&
-		    examine(subject->target, space, address, &finding, &error))
+		if (address_resolve(space, *arg, &address, &error) &&
+		    examine(subject->target, space, address, &finding, &error)) {
+			if (!options->brief)
+				finding.others = sharers_find(subject->target, finding.place.region, &finding.page, options->source);
 			g_array_append_val(findings, finding);
+		}
 		status |= command_status(error);
 		g_clear_error(&error);
 	}

@@ -3,6 +3,21 @@
 
 #include <errno.h>
 
+unsigned int ranges_first_above(const void *items, unsigned int count, size_t size, uint64_t address)
+{
+	unsigned int low = 0, high = count;
+
+	while (low < high) {
+		const unsigned int middle = low + (high - low) / 2;
+
+		if (G_STRUCT_MEMBER(uint64_t, items, middle * size + offsetof(struct range, end)) <= address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
 bool fail(GError **error, int code, const char *format, ...)
 {
 	va_list args;

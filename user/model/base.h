@@ -35,6 +35,12 @@ struct range {
 
 #define RANGE_ALL ((struct range){ 0, UINT64_MAX })
 
+/*
+ * In an ascending array of structures that each begin as struct range does, the index of the
+ * first that ends above the address; their count if none does.
+ */
+unsigned int ranges_first_above(const void *items, unsigned int count, size_t size, uint64_t address);
+
 /* An error's code is an errno value; its message is one line that names the cause. */
 #define VMVIEW_ERROR g_quark_from_static_string("vmview")
 

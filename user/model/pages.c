@@ -39,8 +39,7 @@ enum page_kind run_kind(const struct run *run)
 
 bool run_has_frame(const struct run *run)
 {
-	return run->state == VMVIEW_STATE_ANON || run->state == VMVIEW_STATE_FILE ||
-	       run->state == VMVIEW_STATE_ZERO || run->state == VMVIEW_STATE_DEVICE;
+	return run_is_resident(run) || run->state == VMVIEW_STATE_ZERO || run->state == VMVIEW_STATE_DEVICE;
 }
 
 uint64_t run_frame_at(const struct run *run, uint64_t address)
@@ -76,19 +75,11 @@ void pages_append(struct space *space, const struct run *run, uint64_t floor, bo
 struct page_cursor pages_begin(const struct space *space, struct range range)
 {
 	const struct run *runs = (const struct run *)space->runs->data;
-	unsigned int low = 0, high = space->runs->len;
+	const unsigned int count = space->runs->len;
 
-	if (!high)
+	if (!count)
 		return (struct page_cursor){ NULL, NULL, range.start, range.end };
-	while (low < high) {
-		const unsigned int middle = low + (high - low) / 2;
-
-		if (runs[middle].end <= range.start)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return (struct page_cursor){ runs + low, runs + space->runs->len, range.start, range.end };
+	return (struct page_cursor){ runs + ranges_first_above(runs, count, sizeof(*runs), range.start), runs + count, range.start, range.end };
 }
 
 bool pages_next(struct page_cursor *cursor, struct run *run)
@@ -119,6 +110,14 @@ struct run pages_at(const struct space *space, uint64_t address)
 
 	pages_next(&cursor, &run);
 	return run;
+}
+
+bool pages_have_frames(const struct space *space)
+{
+	array_for_each(const struct run, run, space->runs)
+		if (run_is_resident(run))
+			return run->frame != UNKNOWN;
+	return true;
 }
 
 void pages_count(const struct space *space, struct range range, uint64_t counts[PAGE_KINDS])
@@ -155,7 +154,7 @@ struct vmview_usage pages_usage(const struct space *space, struct range range)
 			return USAGE_UNKNOWN;
 		if (run.state == VMVIEW_STATE_SWAP)
 			usage.swap += bytes;
-		if (run.state != VMVIEW_STATE_ANON && run.state != VMVIEW_STATE_FILE)
+		if (!run_is_resident(&run))
 			continue;
 		usage.rss += bytes;
 		usage.anon += run.state == VMVIEW_STATE_ANON ? bytes : 0;

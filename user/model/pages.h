@@ -22,6 +22,13 @@ enum page_kind {
 const char *state_name(unsigned int state);
 
 enum page_kind run_kind(const struct run *run);
+
+/* Whether the pages count as RSS, or as hugetlb. */
+static inline bool run_is_resident(const struct run *run)
+{
+	return run->state == VMVIEW_STATE_ANON || run->state == VMVIEW_STATE_FILE;
+}
+
 /* Whether the entry names a frame now. */
 bool run_has_frame(const struct run *run);
 /* The frame of the 4 KiB at this address, or UNKNOWN. */
@@ -41,6 +48,8 @@ bool pages_next(struct page_cursor *cursor, struct run *run);
 /* The run of the one page at this address. */
 struct run pages_at(const struct space *space, uint64_t address);
 
+/* False if the source hid them. */
+bool pages_have_frames(const struct space *space);
 /* Adds the range's pages to the count for each kind. */
 void pages_count(const struct space *space, struct range range, uint64_t counts[PAGE_KINDS]);
 /* The kind that stands for these pages in a picture: the commonest that is not PAGE_NONE. */

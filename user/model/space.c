@@ -154,17 +154,7 @@ void region_reset(struct region *region, enum role role, const char *name)
 
 static unsigned int region_part_index(const struct region *region, uint64_t address)
 {
-	unsigned int low = 0, high = region->part_count;
-
-	while (low < high) {
-		const unsigned int middle = low + (high - low) / 2;
-
-		if (region->parts[middle].end <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return ranges_first_above(region->parts, region->part_count, sizeof(struct part), address);
 }
 
 const struct part *region_part_at(const struct region *region, uint64_t address)

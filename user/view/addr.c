@@ -8,6 +8,7 @@
 #include "view/space_json.h"
 
 #define INDENT 11
+#define OTHERS_LISTED_MAX 8
 
 static uint64_t physical_address(const struct finding *finding)
 {
@@ -234,6 +235,28 @@ static void show_physical(struct term *term, const struct finding *finding)
 	term_newline(term);
 }
 
+static void show_others(struct term *term, const struct space *space, const struct finding *finding)
+{
+	const GArray *others = finding->others;
+	const struct run *page = &finding->page;
+
+	stage(term, "WHO ELSE");
+	if (page->state == VMVIEW_STATE_ZERO)
+		term_line(term, "every process that has read memory it never wrote");
+	else if (!others)
+		term_line(term, "unknown: %s", space->saved_at ? "a snapshot holds one process" : "finding them takes the frame, and so root");
+	else if (!others->len)
+		term_line(term, page->mapcount > 1 ? "no other process in sight, but for vmview itself" : "nobody");
+	for (unsigned int i = 0; others && i < MIN(others->len, OTHERS_LISTED_MAX); i++) {
+		const struct sharer *other = &g_array_index(others, struct sharer, i);
+
+		term_goto(term, INDENT);
+		term_line(term, "%s (pid %d) at 0x%" PRIx64, other->comm, other->pid, other->page + finding->place.address % PAGE_BYTES);
+	}
+	if (others && others->len > OTHERS_LISTED_MAX)
+		term_paragraph(term, INDENT, "and %s more, which --json lists", format_count(others->len - OTHERS_LISTED_MAX).text);
+}
+
 void addr_show(struct term *term, const struct space *space, const GArray *findings)
 {
 	array_for_each(const struct finding, finding, findings) {
@@ -249,6 +272,8 @@ void addr_show(struct term *term, const struct space *space, const GArray *findi
 		}
 		if (run_has_frame(&finding->page)) {
 			show_bytes(term, finding, space->saved_at);
+			if (!term->brief && finding->page.state != VMVIEW_STATE_DEVICE)
+				show_others(term, space, finding);
 		}
 		if (finding->touch) {
 			stage(term, "TOUCH");
@@ -307,6 +332,23 @@ static void json_place_fields(struct json *json, const struct place *place)
 	json_end(json);
 }
 
+static void json_others(struct json *json, const struct finding *finding)
+{
+	if (!finding->others) {
+		json_null(json, "others");
+		return;
+	}
+	json_begin_array(json, "others");
+	array_for_each(const struct sharer, other, finding->others) {
+		json_begin_object(json, NULL);
+		json_signed(json, "pid", other->pid);
+		json_string(json, "comm", other->comm);
+		json_address(json, "addr", other->page + finding->place.address % PAGE_BYTES);
+		json_end(json);
+	}
+	json_end(json);
+}
+
 void addr_json(struct json *json, const struct space *space, const GArray *findings)
 {
 	json_begin_space(json, space);
@@ -323,6 +365,7 @@ void addr_json(struct json *json, const struct space *space, const GArray *findi
 		json_string(json, "bytes", bytes->len ? bytes->str : NULL);
 		json_string(json, "touch", finding->touch);
 		json_levels(json, finding, space->process.levels);
+		json_others(json, finding);
 		json_end(json);
 	}
 	json_end(json);

@@ -3,6 +3,7 @@
 #define VIEW_ADDR_H
 
 #include "elf/place.h"
+#include "model/sharer.h"
 #include "view/json.h"
 #include "view/term.h"
 
@@ -14,6 +15,7 @@ struct finding {
 	const char *touch; /* touch_outcome() */
 	uint8_t bytes[16];
 	size_t byte_count;
+	GArray *others; /* struct sharer; NULL if unknown */
 };
 
 /* `findings` are struct finding. */

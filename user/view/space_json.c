@@ -46,9 +46,8 @@ static void json_part(struct json *json, const struct part *part)
 	json_end(json);
 }
 
-static void json_region(struct json *json, const struct region *region)
+void json_region_fields(struct json *json, const struct region *region)
 {
-	json_begin_object(json, NULL);
 	json_address(json, "start", region->start);
 	json_address(json, "end", region->end);
 	json_number(json, "size", region->end - region->start);
@@ -58,6 +57,12 @@ static void json_region(struct json *json, const struct region *region)
 	json_boolean(json, "deleted", region->flags & VMVIEW_VMA_DELETED);
 	json_string(json, "role", role_name(region->role));
 	json_string(json, "object", region->object ? region->object->path : NULL);
+	}
+
+static void json_region(struct json *json, const struct region *region)
+{
+	json_begin_object(json, NULL);
+	json_region_fields(json, region);
 	json_usage_fields(json, &region->usage);
 	json_begin_array(json, "parts");
 	for (unsigned int i = 0; i < region->part_count; i++)

@@ -11,6 +11,7 @@ void json_begin_space(struct json *json, const struct space *space);
 
 /* These add fields to an open object. */
 void json_usage_fields(struct json *json, const struct vmview_usage *usage);
+void json_region_fields(struct json *json, const struct region *region);
 void json_page_fields(struct json *json, const struct run *run);
 
 void map_json(struct json *json, const struct space *space);

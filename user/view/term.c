@@ -240,6 +240,15 @@ void term_paragraph(struct term *term, unsigned int indent, const char *format, 
 	term_newline(term);
 }
 
+void term_legend(struct term *term, enum style style, const char *glyph, const char *meaning)
+{
+	if (term->column + strlen(meaning) + 3 > term->width)
+		term_newline(term);
+	term_put(term, " ");
+	term_styled(term, style, glyph);
+	term_printf(term, " %s  ", meaning);
+}
+
 void term_repeat(struct term *term, const char *glyph, unsigned int count)
 {
 	const size_t start = term->line->len;

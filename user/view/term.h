@@ -55,6 +55,9 @@ void term_paragraph(struct term *term, unsigned int indent, const char *format, 
 void term_style(struct term *term, enum style style);
 void term_styled(struct term *term, enum style style, const char *text);
 
+/* One entry of a legend, on a new line if this one is full. */
+void term_legend(struct term *term, enum style style, const char *glyph, const char *meaning);
+
 /* Spaces up to a column; none if it is passed. */
 void term_goto(struct term *term, unsigned int column);
 void term_repeat(struct term *term, const char *glyph, unsigned int count);
