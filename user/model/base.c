@@ -18,6 +18,13 @@ unsigned int ranges_first_above(const void *items, unsigned int count, size_t si
 	return low;
 }
 
+int ranges_compare(const void *first, const void *second)
+{
+	const uint64_t *a = first, *b = second;
+
+	return (*a > *b) - (*a < *b);
+}
+
 bool fail(GError **error, int code, const char *format, ...)
 {
 	va_list args;

@@ -41,6 +41,9 @@ struct range {
  */
 unsigned int ranges_first_above(const void *items, unsigned int count, size_t size, uint64_t address);
 
+/* Orders such structures by their start. */
+int ranges_compare(const void *first, const void *second);
+
 /* An error's code is an errno value; its message is one line that names the cause. */
 #define VMVIEW_ERROR g_quark_from_static_string("vmview")
 

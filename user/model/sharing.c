@@ -28,7 +28,6 @@ struct sweep {
 	struct sharing *sharing;
 	enum side side;
 	struct frames *frames[SIDES];
-	struct stretch open; /* not yet added */
 };
 
 const char *fate_name(enum fate fate)
@@ -95,13 +94,6 @@ static inline enum standing standing_at(const struct run *run, uint64_t page,
 						 ABSENT;
 }
 
-static void sweep_flush(struct sweep *sweep)
-{
-	if (sweep->open.fate != FATE_NONE)
-		g_array_append_val(sweep->sharing->stretches[sweep->side], sweep->open);
-	sweep->open.fate = FATE_NONE;
-}
-
 /* `mine` and `theirs` are counterparts from the given offsets in pages on, for `count` pages. */
 static inline void sweep_pages(struct sweep *sweep, const struct run *mine, uint64_t offset,
 			       const struct run *theirs, uint64_t their_offset, uint64_t count)
@@ -116,11 +108,7 @@ static inline void sweep_pages(struct sweep *sweep, const struct run *mine, uint
 			fates[side][standing_at(mine, offset + page, sweep->frames[!side])]
 			     [standing_at(theirs, their_offset + page, sweep->frames[side])];
 
-		if (fate != sweep->open.fate || address != sweep->open.end) {
-			sweep_flush(sweep);
-			sweep->open = (struct stretch){ address, address, fate };
-		}
-		sweep->open.end += step << PAGE_BITS;
+		stretches_add(sweep->sharing->stretches[side], address, address + (step << PAGE_BITS), fate);
 	}
 }
 
@@ -186,17 +174,6 @@ static void sweep_side(struct sweep *sweep, enum side side)
 		if (cut < region->end)
 			sweep_piece(sweep, (struct range){ cut, region->end });
 	}
-	sweep_flush(sweep);
-}
-
-static void stretches_count(const GArray *array, struct range range, uint64_t pages[FATES])
-{
-	const struct stretch *stretches = (const struct stretch *)array->data;
-
-	for (unsigned int i = ranges_first_above(stretches, array->len, sizeof(*stretches), range.start);
-	     i < array->len && stretches[i].start < range.end; i++)
-		pages[stretches[i].fate] += range_pages((struct range){
-			MAX(stretches[i].start, range.start), MIN(stretches[i].end, range.end) });
 }
 
 void sharing_count(const struct sharing *sharing, enum side side, struct range range,
@@ -273,8 +250,8 @@ struct sharing *sharing_new(const struct space *first, const struct space *secon
 		.forked = process_same_layout(&first->process, &second->process),
 		.known = pages_have_frames(first) && pages_have_frames(second),
 		.rows = g_array_new(false, false, sizeof(struct sharing_row)),
-		.stretches = { g_array_new(false, false, sizeof(struct stretch)),
-			       g_array_new(false, false, sizeof(struct stretch)) },
+		.stretches = { stretches_new(),
+			       stretches_new() },
 		.twins = g_hash_table_new(NULL, NULL),
 	};
 	pair_objects(sharing);

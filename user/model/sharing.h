@@ -9,6 +9,7 @@
 #define MODEL_SHARING_H
 
 #include "model/space.h"
+#include "model/stretch.h"
 
 enum side { FIRST, SECOND, SIDES };
 
@@ -22,12 +23,6 @@ enum fate {
 	FATE_ZERO, /* the zero page, on one side or both, and no RAM on either */
 	FATE_SWAPPED, /* on either side */
 	FATES,
-};
-
-/* Pages of one fate, at one side's addresses. */
-struct stretch {
-	uint64_t start, end;
-	enum fate fate;
 };
 
 /* A region of the first, with its counterparts; or what a region of the second has besides. */
@@ -44,7 +39,7 @@ struct sharing {
 	bool known; /* if not, the frames are hidden and nothing below is set */
 	uint64_t pages[FATES];
 	GArray *rows;
-	GArray *stretches[SIDES]; /* ascending; the second's are what the first's leave out */
+	GArray *stretches[SIDES]; /* of one fate each; the second's are what the first's leave out */
 	GHashTable *twins; /* object -> the other side's object of the same file */
 };
 

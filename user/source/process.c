@@ -130,16 +130,29 @@ static uint64_t status_field(const char *text, const char *key)
 	return line ? strtoull(line + strlen(key), NULL, 10) : UNKNOWN;
 }
 
+static uint64_t status_bytes(const char *text, const char *key)
+{
+	const uint64_t kib = status_field(text, key);
+
+	return kib == UNKNOWN ? UNKNOWN : kib * KIB;
+}
+
+uint64_t process_pss(int proc)
+{
+	g_autofree char *text = proc_read(proc, "smaps_rollup", NULL);
+
+	return status_bytes(text, "\nPss:");
+}
+
 static void read_status(int proc, struct process *process)
 {
 	g_autofree char *text = proc_read(proc, "status", NULL);
-	const uint64_t tables = status_field(text, "\nVmPTE:");
-
+	
 	if (text)
 		process->pid = (pid_t)status_field(text, "\nTgid:");
 	process->uid = (uid_t)status_field(text, "\nUid:");
 	process->gid = (gid_t)status_field(text, "\nGid:");
-	process->table_bytes = tables == UNKNOWN ? UNKNOWN : tables * KIB;
+	process->table_bytes = status_bytes(text, "\nVmPTE:");
 }
 
 void process_take_auxv(struct process *process, const void *vector, size_t size)

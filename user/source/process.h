@@ -15,6 +15,8 @@ int process_open(pid_t id, struct process *process, pid_t *tid, GError **error);
 void process_take_auxv(struct process *process, const void *vector, size_t size);
 /* 0 if the process has none, or is gone. */
 pid_t process_parent(pid_t pid);
+/* From smaps_rollup; or UNKNOWN. */
+uint64_t process_pss(int proc);
 /* The errors above, and ESTALE and EACCES, in words. Returns false. */
 bool process_fail(const struct process *process, int code, GError **error);
 

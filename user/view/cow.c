@@ -242,7 +242,7 @@ static void show_example(struct sheet *sheet, const struct sharing_row *row, enu
 	if (row->side != FIRST)
 		return;
 	array_for_each(const struct stretch, stretch, sheet->sharing->stretches[FIRST]) {
-		if (stretch->fate == fate && stretch->end > row->region->start && stretch->start < row->region->end) {
+		if (stretch->kind == fate && stretch->end > row->region->start && stretch->start < row->region->end) {
 			show_page(sheet, MAX(stretch->start, row->region->start));
 			return;
 		}

@@ -34,7 +34,7 @@ static void json_stretches(struct json *json, const struct sharing *sharing)
 			json_string(json, "side", side_names[side]);
 			json_address(json, "start", stretch->start);
 			json_address(json, "end", stretch->end);
-			json_string(json, "sharing", fate_name(stretch->fate));
+			json_string(json, "sharing", fate_name(stretch->kind));
 			json_end(json);
 		}
 	}
