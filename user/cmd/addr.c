@@ -15,7 +15,7 @@ static const struct argp addr_argp = {
 	.doc = "Follow an address from its symbol, through the page tables, to its bytes.\v"
 	       "An ADDRESS is hexadecimal, with or without 0x. A word such as 'add' that could be "
 	       "either is a symbol if there is one. An OFFSET is decimal, or hexadecimal with 0x. "
-	"--brief leaves out the search for other processes that map the frame.\n\n"
+	       "--brief leaves out the search for other processes that map the frame.\n\n"
 	       "Examples:\n"
 	       "  sudo vmview addr $$ main environ\n"
 	       "  sudo vmview addr 1234 table+4096 0x7ffc87b5ca50",
@@ -103,7 +103,8 @@ static int addr_run(int argc, char **argv)
 		if (address_resolve(space, *arg, &address, &error) &&
 		    examine(subject->target, space, address, &finding, &error)) {
 			if (!options->brief)
-				finding.others = sharers_find(subject->target, finding.place.region, &finding.page, options->source);
+				finding.others = sharers_find(subject->target, finding.place.region,
+							      &finding.page, options->source);
 			g_array_append_val(findings, finding);
 		}
 		status |= command_status(error);

@@ -5,6 +5,7 @@
 #include "model/space.h"
 
 /* An address as people type it: hexadecimal or a symbol, with an optional +OFFSET. */
-bool address_resolve(const struct space *space, const char *text, uint64_t *address, GError **error);
+bool address_resolve(const struct space *space, const char *text, uint64_t *address,
+		     GError **error);
 
 #endif

@@ -7,7 +7,10 @@
 #include "source/relatives.h"
 #include "view/cow.h"
 
-enum { OPTION_RANGE = 0x300, OPTION_ADDR };
+enum {
+	OPTION_RANGE = 0x300,
+	OPTION_ADDR
+};
 
 struct request {
 	struct options options;
@@ -39,13 +42,16 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 
 static const struct argp_option cow_options[] = {
 	{ "range", OPTION_RANGE, "START-END", .doc = "Only these addresses of the first process" },
-	{ "addr", OPTION_ADDR, "ADDRESS|SYMBOL", .doc = "Only this page: its frame and write bit on both sides" },
+	{ "addr", OPTION_ADDR, "ADDRESS|SYMBOL",
+	  .doc = "Only this page: its frame and write bit on both sides" },
 	{ "all", 'a', .doc = "List every region and every process" },
 	{ 0 },
 };
 
 static const struct argp cow_argp = {
-	cow_options, parse_option, "PID [PID]",
+	cow_options,
+	parse_option,
+	"PID [PID]",
 	.doc = "Show what two processes share, page by page; or, for one, what its whole family "
 	       "really uses.\v"
 	       "Examples:\n"
@@ -93,13 +99,15 @@ static bool load_family(pid_t pid, enum source_choice choice, struct family *fam
 		}
 	}
 	if (!*first)
-		return fail(error, ESTALE, "process %d and its family exited while they were being read", pid);
+		return fail(error, ESTALE,
+			    "process %d and its family exited while they were being read", pid);
 	space_adopt_notes(*first, missing);
 	return true;
 }
 
 static bool compare_and_show(struct request *request, const struct space *first,
-			     const struct space *second, const struct family *family, GError **error)
+			     const struct space *second, const struct family *family,
+			     GError **error)
 {
 	AUTO(sharing) sharing = NULL;
 	uint64_t address;
@@ -108,8 +116,10 @@ static bool compare_and_show(struct request *request, const struct space *first,
 		if (!address_resolve(first, request->address, &address, error))
 			return false;
 		if (!space_region_at(first, address))
-			return fail(error, ENOENT, "process %d has nothing mapped at 0x%" PRIx64, first->process.pid, address);
-		request->range = (struct range){ page_down(address), page_down(address) + PAGE_BYTES };
+			return fail(error, ENOENT, "process %d has nothing mapped at 0x%" PRIx64,
+				    first->process.pid, address);
+		request->range =
+			(struct range){ page_down(address), page_down(address) + PAGE_BYTES };
 	}
 	if (second)
 		sharing = sharing_new(first, second, request->range);
@@ -146,7 +156,8 @@ static int cow_pair(struct request *request, pid_t first_pid, pid_t second_pid)
 	if (!second)
 		return command_status(error);
 	if (first->process.pid == second->process.pid)
-		command_misuse("%d and %d are one process, so they share everything", first_pid, second_pid);
+		command_misuse("%d and %d are one process, so they share everything", first_pid,
+			       second_pid);
 	space_adopt_notes(first, second);
 	compare_and_show(request, first, second, NULL, &error);
 	return command_status(error);
@@ -168,4 +179,5 @@ static int cow_run(int argc, char **argv)
 	return cow_pair(&request, pid, options_pid(args[1]));
 }
 
-const struct command cow_command = { "cow", "What do they still share, and who un-shared it?", cow_run };
+const struct command cow_command = { "cow", "What do they still share, and who un-shared it?",
+				     cow_run };

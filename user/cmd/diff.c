@@ -32,9 +32,12 @@ static int diff_run(int argc, char **argv)
 	changes = changes_new(before, after);
 	space_adopt_notes(after, before);
 	if (!changes->frames_known)
-		space_note(after, "Which anonymous pages were copied is unknown: both snapshots must be saved by root.");
+		space_note(
+			after,
+			"Which anonymous pages were copied is unknown: both snapshots must be saved by root.");
 	if (!process_same_layout(&before->process, &after->process))
-		space_note(after, "These are of different runs, and are compared address by address.");
+		space_note(after,
+			   "These are of different runs, and are compared address by address.");
 	if (options.json) {
 		AUTO(json) json = json_new(stdout);
 

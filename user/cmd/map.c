@@ -28,7 +28,8 @@ static int map_subject(struct subject *subject, bool all)
 	AUTO(space) space = NULL;
 
 	subject->accepts_snapshot = true;
-	space = subject_load(subject, options->json ? VMVIEW_QUERY_TOTALS : VMVIEW_QUERY_RUNS, &error);
+	space = subject_load(subject, options->json ? VMVIEW_QUERY_TOTALS : VMVIEW_QUERY_RUNS,
+			     &error);
 	if (space && options->json) {
 		AUTO(json) json = json_new(stdout);
 

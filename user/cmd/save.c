@@ -19,7 +19,9 @@ static const struct argp_option save_options[] = {
 };
 
 static const struct argp save_argp = {
-	save_options, parse_output, "TARGET -o FILE",
+	save_options,
+	parse_output,
+	"TARGET -o FILE",
 	.doc = "Keep a snapshot of an address space: its mappings, pages, frames and symbols, and "
 	       "none of its contents.\v"
 	       "Examples:\n"

@@ -8,7 +8,10 @@
 #include "source/process.h"
 #include "view/top.h"
 
-enum { OPTION_SORT = 0x300, OPTION_BY };
+enum {
+	OPTION_SORT = 0x300,
+	OPTION_BY
+};
 
 struct request {
 	unsigned int sort;
@@ -17,15 +20,18 @@ struct request {
 
 static error_t parse_option(int key, char *text, struct argp_state *state)
 {
-	static const char *const keys[] = { "pid",  "comm", "rss",   "pss",  "private", "swap", "code",
-					    "data", "heap", "stack", "anon", "file",	NULL };
+	static const char *const keys[] = { "pid",  "comm", "rss",  "pss",  "private",
+					    "swap", "code", "data", "heap", "stack",
+					    "anon", "file", NULL };
 	static const char *const views[] = { "process", "library", NULL };
 	struct request *request = state->input;
 
 	switch (key) {
 	case OPTION_SORT:
 		/* The column is headed OWN, and the JSON field is "private". */
-		request->sort = g_ascii_strcasecmp(text, "own") ? options_choice("--sort", text, keys) : SORT_PRIVATE;
+		request->sort = g_ascii_strcasecmp(text, "own") ?
+					options_choice("--sort", text, keys) :
+					SORT_PRIVATE;
 		break;
 	case OPTION_BY:
 		request->by_library = options_choice("--by", text, views);
@@ -39,12 +45,14 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 static const struct argp_option top_options[] = {
 	{ "sort", OPTION_SORT, "KEY",
 	  .doc = "pss (the default), rss, private, swap, pid, comm, or a role's column: code, data, heap, stack, anon or file" },
-	{ "by", OPTION_BY, "WHAT", .doc = "process (the default), or library: each ELF file across all processes" },
+	{ "by", OPTION_BY, "WHAT",
+	  .doc = "process (the default), or library: each ELF file across all processes" },
 	{ 0 },
 };
 
 static const struct argp top_argp = {
-	top_options, parse_option,
+	top_options,
+	parse_option,
 	.doc = "List every process with what its memory costs, split by role.\v"
 	       "Examples:\n"
 	       "  sudo vmview top --sort heap\n"
@@ -59,7 +67,8 @@ static void census_take(struct census *census, pid_t pid, enum source_choice cho
 
 	if (!error) {
 		/* smaps rounds each region's PSS down, and the sum drifts. */
-		const uint64_t rollup = target->source == &module_source ? UNKNOWN : process_pss(target->proc);
+		const uint64_t rollup =
+			target->source == &module_source ? UNKNOWN : process_pss(target->proc);
 
 		census_add(census, space, rollup == UNKNOWN ? space_usage(space).pss : rollup);
 	} else if (error->code == EACCES) {
@@ -88,7 +97,9 @@ static int top_run(int argc, char **argv)
 	if (options.json) {
 		AUTO(json) json = json_new(stdout);
 
-		top_json(json, census, options.source != SOURCE_PROCFS && module_check(NULL) ? "module" : "procfs");
+		top_json(json, census,
+			 options.source != SOURCE_PROCFS && module_check(NULL) ? "module" :
+										 "procfs");
 	} else {
 		AUTO(term) term = options_term(&options, stdout);
 
@@ -97,4 +108,5 @@ static int top_run(int argc, char **argv)
 	return EXIT_SUCCESS;
 }
 
-const struct command top_command = { "top", "Every process: RSS, PSS, private and swap, by role", top_run };
+const struct command top_command = { "top", "Every process: RSS, PSS, private and swap, by role",
+				     top_run };

@@ -3,14 +3,16 @@
 
 #include <errno.h>
 
-unsigned int ranges_first_above(const void *items, unsigned int count, size_t size, uint64_t address)
+unsigned int ranges_first_above(const void *items, unsigned int count, size_t size,
+				uint64_t address)
 {
 	unsigned int low = 0, high = count;
 
 	while (low < high) {
 		const unsigned int middle = low + (high - low) / 2;
 
-		if (G_STRUCT_MEMBER(uint64_t, items, middle * size + offsetof(struct range, end)) <= address)
+		if (G_STRUCT_MEMBER(uint64_t, items, middle * size + offsetof(struct range, end)) <=
+		    address)
 			low = middle + 1;
 		else
 			high = middle;

@@ -39,7 +39,8 @@ struct range {
  * In an ascending array of structures that each begin as struct range does, the index of the
  * first that ends above the address; their count if none does.
  */
-unsigned int ranges_first_above(const void *items, unsigned int count, size_t size, uint64_t address);
+unsigned int ranges_first_above(const void *items, unsigned int count, size_t size,
+				uint64_t address);
 
 /* Orders such structures by their start. */
 int ranges_compare(const void *first, const void *second);

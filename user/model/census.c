@@ -23,7 +23,8 @@ void census_free(struct census *census)
 	g_free(census);
 }
 
-static void add_to_library(struct census *census, pid_t pid, const char *path, const struct vmview_usage *usage)
+static void add_to_library(struct census *census, pid_t pid, const char *path,
+			   const struct vmview_usage *usage)
 {
 	struct census_library *library = g_hash_table_lookup(census->by_path, path);
 
@@ -115,7 +116,10 @@ uint64_t census_group_pss(const struct census_process *process, enum group group
 
 static uint64_t usage_figure(const struct vmview_usage *usage, unsigned int key)
 {
-	return key == SORT_RSS ? usage->rss : key == SORT_PRIVATE ? usage->unshared : key == SORT_SWAP ? usage->swap : usage->pss;
+	return key == SORT_RSS	   ? usage->rss :
+	       key == SORT_PRIVATE ? usage->unshared :
+	       key == SORT_SWAP	   ? usage->swap :
+				     usage->pss;
 }
 
 static int largest_first(uint64_t a, uint64_t b)
@@ -134,7 +138,8 @@ static int process_compare(const void *first, const void *second, void *context)
 	if (key == SORT_COMM)
 		return g_ascii_strcasecmp(a->comm, b->comm);
 	if (key >= SORT_GROUP)
-		return largest_first(census_group_pss(a, key - SORT_GROUP), census_group_pss(b, key - SORT_GROUP));
+		return largest_first(census_group_pss(a, key - SORT_GROUP),
+				     census_group_pss(b, key - SORT_GROUP));
 	return largest_first(usage_figure(&a->usage, key), usage_figure(&b->usage, key));
 }
 

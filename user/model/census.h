@@ -20,10 +20,26 @@ struct census_library {
 };
 
 /* Roles, as few as fit on a line. */
-enum group { GROUP_CODE, GROUP_DATA, GROUP_HEAP, GROUP_STACK, GROUP_ANON, GROUP_FILE, GROUPS };
+enum group {
+	GROUP_CODE,
+	GROUP_DATA,
+	GROUP_HEAP,
+	GROUP_STACK,
+	GROUP_ANON,
+	GROUP_FILE,
+	GROUPS
+};
 
 /* From SORT_GROUP up, by the PSS of a group. */
-enum sort_key { SORT_PID, SORT_COMM, SORT_RSS, SORT_PSS, SORT_PRIVATE, SORT_SWAP, SORT_GROUP };
+enum sort_key {
+	SORT_PID,
+	SORT_COMM,
+	SORT_RSS,
+	SORT_PSS,
+	SORT_PRIVATE,
+	SORT_SWAP,
+	SORT_GROUP
+};
 
 struct census {
 	GPtrArray *processes, *libraries;

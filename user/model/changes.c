@@ -42,8 +42,8 @@ static enum change run_change(const struct run *old, const struct run *new)
 		return run_is_resident(new) ? CHANGE_RESIDENT : CHANGE_RELEASED;
 	if (new->state != VMVIEW_STATE_ANON)
 		return CHANGE_NONE;
-	return old->state == VMVIEW_STATE_FILE ||
-			       (old->frame != new->frame && old->frame != UNKNOWN && new->frame != UNKNOWN) ?
+	return old->state == VMVIEW_STATE_FILE || (old->frame != new->frame &&
+						   old->frame != UNKNOWN &&new->frame != UNKNOWN) ?
 		       CHANGE_COPIED :
 		       CHANGE_NONE;
 }
@@ -80,7 +80,8 @@ static void compare(struct changes *changes, const struct space *before, const s
 static const struct region *next_match(const struct space *space, const struct region *region,
 				       unsigned int *index)
 {
-	for (; *index < space->regions->len && space_region(space, *index)->start < region->end; (*index)++)
+	for (; *index < space->regions->len && space_region(space, *index)->start < region->end;
+	     (*index)++)
 		if (same_mapping(region, space_region(space, *index)))
 			return space_region(space, (*index)++);
 	return NULL;
@@ -96,7 +97,8 @@ static struct region_change follow_back(struct changes *changes, const struct re
 	for (const struct region *old; (old = next_match(changes->before, region, &index));) {
 		const struct range common = region_clip(old, rest);
 
-		compare(changes, NULL, changes->after, (struct range){ rest.start, common.start }, &row);
+		compare(changes, NULL, changes->after, (struct range){ rest.start, common.start },
+			&row);
 		compare(changes, changes->before, changes->after, common, &row);
 		rest.start = common.end;
 		if (range_pages(common) > widest) {
@@ -119,7 +121,8 @@ static void follow_forward(struct changes *changes, const struct region *region)
 		const struct range common = region_clip(new, rest);
 
 		row = &g_array_index(changes->regions, struct region_change, index - 1);
-		compare(changes, changes->before, NULL, (struct range){ rest.start, common.start }, row);
+		compare(changes, changes->before, NULL, (struct range){ rest.start, common.start },
+			row);
 		rest.start = common.end;
 	}
 	compare(changes, changes->before, NULL, rest, row);

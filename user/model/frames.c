@@ -40,7 +40,8 @@ struct frames *frames_of(const struct space *space)
 		if (!run_is_resident(run) || run->frame == UNKNOWN)
 			continue;
 		for (uint64_t frame = run->frame; frame < end; frame++)
-			leaf_get(frames, frame / FRAMES_PER_LEAF)[frame % FRAMES_PER_LEAF / FRAMES_PER_WORD] |=
+			leaf_get(frames, frame / FRAMES_PER_LEAF)[frame % FRAMES_PER_LEAF /
+								  FRAMES_PER_WORD] |=
 				UINT64_C(1) << frame % FRAMES_PER_WORD;
 	}
 	return frames;

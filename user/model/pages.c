@@ -39,7 +39,8 @@ enum page_kind run_kind(const struct run *run)
 
 bool run_has_frame(const struct run *run)
 {
-	return run_is_resident(run) || run->state == VMVIEW_STATE_ZERO || run->state == VMVIEW_STATE_DEVICE;
+	return run_is_resident(run) || run->state == VMVIEW_STATE_ZERO ||
+	       run->state == VMVIEW_STATE_DEVICE;
 }
 
 uint64_t run_frame_at(const struct run *run, uint64_t address)
@@ -79,7 +80,9 @@ struct page_cursor pages_begin(const struct space *space, struct range range)
 
 	if (!count)
 		return (struct page_cursor){ NULL, NULL, range.start, range.end };
-	return (struct page_cursor){ runs + ranges_first_above(runs, count, sizeof(*runs), range.start), runs + count, range.start, range.end };
+	return (struct page_cursor){ runs + ranges_first_above(runs, count, sizeof(*runs),
+							       range.start),
+				     runs + count, range.start, range.end };
 }
 
 bool pages_next(struct page_cursor *cursor, struct run *run)

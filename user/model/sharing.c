@@ -5,7 +5,15 @@
 #include "model/pages.h"
 
 /* What a page is to the other side. */
-enum standing { ABSENT, ZERO, SWAPPED, OWN, COMMON, MERGED, STANDINGS };
+enum standing {
+	ABSENT,
+	ZERO,
+	SWAPPED,
+	OWN,
+	COMMON,
+	MERGED,
+	STANDINGS
+};
 
 /* By a page's standing and its counterpart's. The second side adds only what the first missed. */
 static const enum fate fates[SIDES][STANDINGS][STANDINGS] = {
@@ -33,9 +41,12 @@ struct sweep {
 const char *fate_name(enum fate fate)
 {
 	static const char *const names[FATES] = {
-		[FATE_SHARED] = "shared",	  [FATE_DIFFERENT] = "different",
-		[FATE_ONLY_FIRST] = "only_first", [FATE_ONLY_SECOND] = "only_second",
-		[FATE_KSM] = "ksm",		  [FATE_ZERO] = "zero",
+		[FATE_SHARED] = "shared",
+		[FATE_DIFFERENT] = "different",
+		[FATE_ONLY_FIRST] = "only_first",
+		[FATE_ONLY_SECOND] = "only_second",
+		[FATE_KSM] = "ksm",
+		[FATE_ZERO] = "zero",
 		[FATE_SWAPPED] = "swapped",
 	};
 
@@ -54,7 +65,8 @@ static void pair_objects(struct sharing *sharing)
 	const struct space *first = sharing->spaces[FIRST], *second = sharing->spaces[SECOND];
 
 	for (unsigned int i = 0; i < second->objects->len; i++)
-		g_hash_table_insert(by_image, space_object(second, i)->image, space_object(second, i));
+		g_hash_table_insert(by_image, space_object(second, i)->image,
+				    space_object(second, i));
 	for (unsigned int i = 0; i < first->objects->len; i++) {
 		struct object *object = space_object(first, i);
 		struct object *twin = g_hash_table_lookup(by_image, object->image);
@@ -108,7 +120,8 @@ static inline void sweep_pages(struct sweep *sweep, const struct run *mine, uint
 			fates[side][standing_at(mine, offset + page, sweep->frames[!side])]
 			     [standing_at(theirs, their_offset + page, sweep->frames[side])];
 
-		stretches_add(sweep->sharing->stretches[side], address, address + (step << PAGE_BITS), fate);
+		stretches_add(sweep->sharing->stretches[side], address,
+			      address + (step << PAGE_BITS), fate);
 	}
 }
 
@@ -124,7 +137,8 @@ static void sweep_range(struct sweep *sweep, struct range range, uint64_t counte
 	if (counterpart != UNKNOWN)
 		other = pages_begin(sharing->spaces[!sweep->side],
 				    (struct range){ counterpart, range.end + shift });
-	for (const struct run *mine = all.next; mine != all.last && mine->start < range.end; mine++) {
+	for (const struct run *mine = all.next; mine != all.last && mine->start < range.end;
+	     mine++) {
 		const uint64_t end = MIN(mine->end, range.end);
 
 		for (uint64_t at = MAX(mine->start, range.start), stop; at < end; at = stop) {
@@ -141,7 +155,8 @@ static void sweep_range(struct sweep *sweep, struct range range, uint64_t counte
 				stop = at + MIN(end - at, edge - (at + shift));
 			}
 			sweep_pages(sweep, mine, (at - mine->start) >> PAGE_BITS, theirs,
-				    (at + shift - theirs->start) >> PAGE_BITS, (stop - at) >> PAGE_BITS);
+				    (at + shift - theirs->start) >> PAGE_BITS,
+				    (stop - at) >> PAGE_BITS);
 		}
 	}
 }
@@ -151,13 +166,16 @@ static void sweep_piece(struct sweep *sweep, struct range piece)
 {
 	const struct range wanted = sweep->sharing->range;
 	const uint64_t counterpart = sharing_counterpart(sweep->sharing, sweep->side, piece.start);
-	const uint64_t base = sweep->side == SECOND && counterpart != UNKNOWN ? counterpart : piece.start;
+	const uint64_t base =
+		sweep->side == SECOND && counterpart != UNKNOWN ? counterpart : piece.start;
 	const uint64_t start = MAX(base, wanted.start);
 	const uint64_t end = MIN(base + (piece.end - piece.start), wanted.end);
 
 	if (start < end)
-		sweep_range(sweep, (struct range){ piece.start + (start - base), piece.start + (end - base) },
-			    figure_add(counterpart, start - base));
+		sweep_range(
+			sweep,
+			(struct range){ piece.start + (start - base), piece.start + (end - base) },
+			figure_add(counterpart, start - base));
 }
 
 static void sweep_side(struct sweep *sweep, enum side side)
@@ -168,7 +186,8 @@ static void sweep_side(struct sweep *sweep, enum side side)
 	for (unsigned int i = 0; i < space->regions->len; i++) {
 		const struct region *region = space_region(space, i);
 		/* An object's bss may be merged with a neighbour that has no counterpart. */
-		const uint64_t cut = region->object ? MIN(region->object->end, region->end) : region->end;
+		const uint64_t cut =
+			region->object ? MIN(region->object->end, region->end) : region->end;
 
 		sweep_piece(sweep, (struct range){ region->start, cut });
 		if (cut < region->end)
@@ -202,7 +221,8 @@ void sharing_count(const struct sharing *sharing, enum side side, struct range r
 
 		if (sharing_counterpart(sharing, FIRST, piece.start) == start)
 			stretches_count(sharing->stretches[SECOND],
-					(struct range){ start, start + (piece.end - piece.start) }, taken);
+					(struct range){ start, start + (piece.end - piece.start) },
+					taken);
 	}
 	for (enum fate fate = 0; fate < FATES; fate++)
 		pages[fate] -= taken[fate];
@@ -250,8 +270,7 @@ struct sharing *sharing_new(const struct space *first, const struct space *secon
 		.forked = process_same_layout(&first->process, &second->process),
 		.known = pages_have_frames(first) && pages_have_frames(second),
 		.rows = g_array_new(false, false, sizeof(struct sharing_row)),
-		.stretches = { stretches_new(),
-			       stretches_new() },
+		.stretches = { stretches_new(), stretches_new() },
 		.twins = g_hash_table_new(NULL, NULL),
 	};
 	pair_objects(sharing);

@@ -11,7 +11,11 @@
 #include "model/space.h"
 #include "model/stretch.h"
 
-enum side { FIRST, SECOND, SIDES };
+enum side {
+	FIRST,
+	SECOND,
+	SIDES
+};
 
 enum fate {
 	FATE_NONE,
@@ -39,7 +43,8 @@ struct sharing {
 	bool known; /* if not, the frames are hidden and nothing below is set */
 	uint64_t pages[FATES];
 	GArray *rows;
-	GArray *stretches[SIDES]; /* of one fate each; the second's are what the first's leave out */
+	GArray *stretches[SIDES]; /* of one fate each; the second's are what the first's leave out
+				   */
 	GHashTable *twins; /* object -> the other side's object of the same file */
 };
 

@@ -147,7 +147,8 @@ static void code_objects(struct codec *codec, struct space *space)
 	const unsigned int count = code_count(codec, space->objects->len);
 
 	for (unsigned int i = 0; i < count && !codec->damaged; i++) {
-		struct object *object = codec->out ? space_object(space, i) : g_new0(struct object, 1);
+		struct object *object =
+			codec->out ? space_object(space, i) : g_new0(struct object, 1);
 
 		if (!codec->out) {
 			g_ptr_array_add(space->objects, object);
@@ -207,7 +208,8 @@ static void code_regions(struct codec *codec, struct space *space)
 
 	for (unsigned int i = 0; i < count && !codec->damaged; i++) {
 		struct region blank = { 0 }, *region = codec->out ? space_region(space, i) : &blank;
-		unsigned int object = region->object ? space_object_index(space, region->object) + 1 : 0;
+		unsigned int object =
+			region->object ? space_object_index(space, region->object) + 1 : 0;
 
 		code_pages(codec, &floor, &region->start, &region->end);
 		if (!codec->out)

@@ -14,5 +14,6 @@ void stretches_count(const GArray *stretches, struct range range, uint64_t *coun
 
 	for (unsigned int i = ranges_first_above(all, stretches->len, sizeof(*all), range.start);
 	     i < stretches->len && all[i].start < range.end; i++)
-		counts[all[i].kind] += (MIN(all[i].end, range.end) - MAX(all[i].start, range.start)) >> PAGE_BITS;
+		counts[all[i].kind] +=
+			(MIN(all[i].end, range.end) - MAX(all[i].start, range.start)) >> PAGE_BITS;
 }

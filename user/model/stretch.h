@@ -17,7 +17,9 @@ void stretches_count(const GArray *stretches, struct range range, uint64_t *coun
 /* Inline, since it is called for every page. */
 static inline void stretches_add(GArray *stretches, uint64_t start, uint64_t end, unsigned int kind)
 {
-	struct stretch *last = stretches->len ? &g_array_index(stretches, struct stretch, stretches->len - 1) : NULL;
+	struct stretch *last =
+		stretches->len ? &g_array_index(stretches, struct stretch, stretches->len - 1) :
+				 NULL;
 
 	if (last && last->end == start && last->kind == kind)
 		last->end = end;

@@ -18,7 +18,8 @@
 
 /* Fields of that file, as proc(5) numbers them. */
 enum {
-	STAT_STATE = 3, STAT_PARENT = 4,
+	STAT_STATE = 3,
+	STAT_PARENT = 4,
 	STAT_FLAGS = 9,
 	STAT_THREADS = 20,
 	STAT_START_BRK = 47
@@ -147,7 +148,7 @@ uint64_t process_pss(int proc)
 static void read_status(int proc, struct process *process)
 {
 	g_autofree char *text = proc_read(proc, "status", NULL);
-	
+
 	if (text)
 		process->pid = (pid_t)status_field(text, "\nTgid:");
 	process->uid = (uid_t)status_field(text, "\nUid:");

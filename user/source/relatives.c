@@ -27,7 +27,8 @@ static pid_t eldest_ancestor(const struct process *process)
 
 GArray *relatives_list(const struct process *process)
 {
-	g_autoptr(GHashTable) children = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+	g_autoptr(GHashTable) children =
+		g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
 	g_autoptr(GArray) pids = proc_list(AT_FDCWD, "/proc");
 	GArray *family = g_array_new(false, false, sizeof(pid_t));
 	const pid_t eldest = eldest_ancestor(process);
@@ -38,12 +39,14 @@ GArray *relatives_list(const struct process *process)
 		if (*pid == getpid() || *pid == eldest)
 			continue;
 		if (!g_hash_table_contains(children, parent))
-			g_hash_table_insert(children, parent, g_array_new(false, false, sizeof(pid_t)));
+			g_hash_table_insert(children, parent,
+					    g_array_new(false, false, sizeof(pid_t)));
 		g_array_append_val(g_hash_table_lookup(children, parent), *pid);
 	}
 	g_array_append_val(family, eldest);
 	for (unsigned int i = 0; i < family->len; i++) {
-		const GArray *own = g_hash_table_lookup(children, GINT_TO_POINTER(g_array_index(family, pid_t, i)));
+		const GArray *own = g_hash_table_lookup(
+			children, GINT_TO_POINTER(g_array_index(family, pid_t, i)));
 
 		if (own)
 			g_array_append_vals(family, own->data, own->len);

@@ -34,7 +34,11 @@ static void search_range(struct search *search, struct target *other, struct ran
 			continue;
 		search->mappings++;
 		if (pid != getpid() && (pid != search->pid || address != search->page->start))
-			g_array_append_vals(search->found, &(struct sharer){ pid, g_intern_string(other->process.comm), address }, 1);
+			g_array_append_vals(search->found,
+					    &(struct sharer){ pid,
+							      g_intern_string(other->process.comm),
+							      address },
+					    1);
 	}
 }
 
@@ -58,7 +62,8 @@ static void search_likely(struct search *search, struct target *other)
 	for (unsigned int i = 0; i < layout->regions->len; i++) {
 		const struct region *region = space_region(layout, i);
 
-		if ((own->flags & VMVIEW_VMA_FILE ? region_same_file(region, own) : region->path == own->path) &&
+		if ((own->flags & VMVIEW_VMA_FILE ? region_same_file(region, own) :
+						    region->path == own->path) &&
 		    offset - region->offset < region->end - region->start)
 			search_page(search, other, region->start + (offset - region->offset));
 	}
@@ -90,7 +95,8 @@ GArray *sharers_find(const struct target *target, const struct region *region,
 {
 	struct search search = { .pid = target->process.pid, .region = region, .page = page };
 
-	if (!run_is_resident(page) || (page->mapcount != 1 && (target->proc < 0 || page->frame == UNKNOWN)))
+	if (!run_is_resident(page) ||
+	    (page->mapcount != 1 && (target->proc < 0 || page->frame == UNKNOWN)))
 		return NULL;
 	search.found = g_array_new(false, false, sizeof(struct sharer));
 	/* mremap and KSM put an anonymous page at other addresses. */

@@ -65,7 +65,8 @@ bool snapshot_write(const char *path, struct space *space, GError **error)
 	FILE *file;
 
 	if (!body)
-		return fail(error, EAGAIN, "the process changed too much while it was read; try again");
+		return fail(error, EAGAIN,
+			    "the process changed too much while it was read; try again");
 	if (body->len > BODY_MAX)
 		return fail(error, EFBIG, "the snapshot would be above the limit of 1 GiB");
 	if (stat(path, &status) || S_ISREG(status.st_mode))
@@ -88,9 +89,10 @@ static bool header_read(FILE *file, const char *path, struct header *header, GEr
 	if (size < sizeof(*header))
 		return fail(error, EBADMSG, "%s is damaged: it is cut short", path);
 	if (header->version > SNAPSHOT_VERSION)
-		return fail(error, EPROTO,
-			    "%s is from a newer vmview (format %u; this one reads up to %u): upgrade to open it",
-			    path, header->version, SNAPSHOT_VERSION);
+		return fail(
+			error, EPROTO,
+			"%s is from a newer vmview (format %u; this one reads up to %u): upgrade to open it",
+			path, header->version, SNAPSHOT_VERSION);
 	if (!header->version || header->size > BODY_MAX)
 		return fail(error, EBADMSG, "%s is damaged: its header is impossible", path);
 	return true;
@@ -153,7 +155,8 @@ static bool snapshot_load(struct target *target, struct space *space, enum vmvie
 	space->saved_at = saved->saved_at;
 	space_adopt_notes(space, saved);
 	for (unsigned int i = 0; i < saved->objects->len; i++)
-		g_ptr_array_add(space->objects, g_memdup2(space_object(saved, i), sizeof(struct object)));
+		g_ptr_array_add(space->objects,
+				g_memdup2(space_object(saved, i), sizeof(struct object)));
 	for (unsigned int i = space_region_index(saved, range.start);
 	     i < saved->regions->len && space_region(saved, i)->start < range.end; i++) {
 		const struct region *region = space_region(saved, i);
@@ -163,7 +166,8 @@ static bool snapshot_load(struct target *target, struct space *space, enum vmvie
 		copy_region(saved, region, space);
 		while (runs && pages_next(&cursor, &run))
 			if (run.state != VMVIEW_STATE_ABSENT)
-				pages_append(space, &run, region->start, detail == VMVIEW_QUERY_FRAMES);
+				pages_append(space, &run, region->start,
+					     detail == VMVIEW_QUERY_FRAMES);
 	}
 	return true;
 }

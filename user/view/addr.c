@@ -188,7 +188,9 @@ static void show_bytes(struct term *term, const struct finding *finding, bool sa
 
 	stage(term, "BYTES");
 	if (!count) {
-		term_line(term, "unknown: %s", saved ? "a snapshot holds no memory contents" : "the kernel does not let them be read");
+		term_line(term, "unknown: %s",
+			  saved ? "a snapshot holds no memory contents" :
+				  "the kernel does not let them be read");
 		return;
 	}
 	for (size_t i = 0; i < count; i++) {
@@ -244,17 +246,23 @@ static void show_others(struct term *term, const struct space *space, const stru
 	if (page->state == VMVIEW_STATE_ZERO)
 		term_line(term, "every process that has read memory it never wrote");
 	else if (!others)
-		term_line(term, "unknown: %s", space->saved_at ? "a snapshot holds one process" : "finding them takes the frame, and so root");
+		term_line(term, "unknown: %s",
+			  space->saved_at ? "a snapshot holds one process" :
+					    "finding them takes the frame, and so root");
 	else if (!others->len)
-		term_line(term, page->mapcount > 1 ? "no other process in sight, but for vmview itself" : "nobody");
+		term_line(term, page->mapcount > 1 ?
+					"no other process in sight, but for vmview itself" :
+					"nobody");
 	for (unsigned int i = 0; others && i < MIN(others->len, OTHERS_LISTED_MAX); i++) {
 		const struct sharer *other = &g_array_index(others, struct sharer, i);
 
 		term_goto(term, INDENT);
-		term_line(term, "%s (pid %d) at 0x%" PRIx64, other->comm, other->pid, other->page + finding->place.address % PAGE_BYTES);
+		term_line(term, "%s (pid %d) at 0x%" PRIx64, other->comm, other->pid,
+			  other->page + finding->place.address % PAGE_BYTES);
 	}
 	if (others && others->len > OTHERS_LISTED_MAX)
-		term_paragraph(term, INDENT, "and %s more, which --json lists", format_count(others->len - OTHERS_LISTED_MAX).text);
+		term_paragraph(term, INDENT, "and %s more, which --json lists",
+			       format_count(others->len - OTHERS_LISTED_MAX).text);
 }
 
 void addr_show(struct term *term, const struct space *space, const GArray *findings)

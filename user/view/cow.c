@@ -48,17 +48,21 @@ static uint64_t row_pages(const struct sharing_row *row)
 
 static struct range row_range(const struct sharing *sharing, const struct sharing_row *row)
 {
-	return region_clip(row->region, row->side == FIRST || sharing->forked ? sharing->range : RANGE_ALL);
+	return region_clip(row->region,
+			   row->side == FIRST || sharing->forked ? sharing->range : RANGE_ALL);
 }
 
-static void put_label(struct term *term, const struct sharing *sharing, const struct sharing_row *row, unsigned int width)
+static void put_label(struct term *term, const struct sharing *sharing,
+		      const struct sharing_row *row, unsigned int width)
 {
 	const struct space *space = sharing->spaces[row->side];
-	const struct row whole = outline_region(space, space_region_index(space, row->region->start));
+	const struct row whole =
+		outline_region(space, space_region_index(space, row->region->start));
 	g_autoptr(GString) label = g_string_new(NULL);
 
 	if (!row->region->object)
-		g_string_printf(label, "%s %s: ", format_size(whole.size).text, role_name(whole.part->role));
+		g_string_printf(label, "%s %s: ", format_size(whole.size).text,
+				role_name(whole.part->role));
 	label_append(label, row->region, whole.part, whole.range);
 	term_left(term, label->str, width);
 }
@@ -71,7 +75,8 @@ static void put_cells(struct sheet *sheet, enum side side, struct range range, u
 	cells = MIN(cells, pages);
 	for (uint64_t cell = 0; cell < cells; cell++) {
 		const struct range piece = { range.start + cell * pages / cells * PAGE_BYTES,
-					     range.start + (cell + 1) * pages / cells * PAGE_BYTES };
+					     range.start +
+						     (cell + 1) * pages / cells * PAGE_BYTES };
 		uint64_t counts[FATES] = { 0 };
 		enum fate best = FATE_NONE;
 
@@ -108,7 +113,8 @@ static void show_titles(struct sheet *sheet)
 	term_left(term, " REGION", sheet->label_width + 1);
 	for (enum fate fate = 0; fate < FATES; fate++)
 		if (has_column(sheet->sharing, fate))
-			term_right(term, looks[fate].title, fate <= FATE_ONLY_SECOND ? COUNT_WIDTH : COUNT_WIDTH - 2);
+			term_right(term, looks[fate].title,
+				   fate <= FATE_ONLY_SECOND ? COUNT_WIDTH : COUNT_WIDTH - 2);
 	term_newline(term);
 }
 
@@ -154,7 +160,8 @@ static void show_table(struct sheet *sheet, GArray *rows, bool all)
 			rest[fate] -= row->pages[fate];
 	}
 	if (shown < rows->len) {
-		g_autofree char *label = g_strdup_printf(" %s more (--all)", format_count(rows->len - shown).text);
+		g_autofree char *label =
+			g_strdup_printf(" %s more (--all)", format_count(rows->len - shown).text);
 
 		term_left(term, label, sheet->label_width + 1);
 		put_counts(sheet, rest);
@@ -242,7 +249,8 @@ static void show_example(struct sheet *sheet, const struct sharing_row *row, enu
 	if (row->side != FIRST)
 		return;
 	array_for_each(const struct stretch, stretch, sheet->sharing->stretches[FIRST]) {
-		if (stretch->kind == fate && stretch->end > row->region->start && stretch->start < row->region->end) {
+		if (stretch->kind == fate && stretch->end > row->region->start &&
+		    stretch->start < row->region->end) {
 			show_page(sheet, MAX(stretch->start, row->region->start));
 			return;
 		}
@@ -255,7 +263,8 @@ static void show_frames(struct sheet *sheet, const struct sharing_row *row)
 	const struct range range = sharing->range;
 	const bool listed = range_pages(range) <= COW_PAGES_LISTED_MAX;
 
-	if (!listed && (row->side != FIRST || !(row->pages[FATE_SHARED] + row->pages[FATE_DIFFERENT])))
+	if (!listed &&
+	    (row->side != FIRST || !(row->pages[FATE_SHARED] + row->pages[FATE_DIFFERENT])))
 		return;
 	term_newline(sheet->term);
 	term_style(sheet->term, STYLE_DIM);
@@ -275,20 +284,24 @@ static void show_verdict(struct term *term, const struct sharing *sharing)
 {
 	const struct process *first = &sharing->spaces[FIRST]->process;
 	const struct process *second = &sharing->spaces[SECOND]->process;
-	const uint64_t shared = sharing->pages[FATE_SHARED], different = sharing->pages[FATE_DIFFERENT];
-	g_autofree char *who = g_strdup_printf("%s (1st, pid %d) and %s%s (2nd, pid %d)", first->comm, first->pid,
-					       second->parent == first->pid ? "its child " :
-					       first->parent == second->pid ? "its parent " : "",
-					       second->comm, second->pid);
+	const uint64_t shared = sharing->pages[FATE_SHARED],
+		       different = sharing->pages[FATE_DIFFERENT];
+	g_autofree char *who =
+		g_strdup_printf("%s (1st, pid %d) and %s%s (2nd, pid %d)", first->comm, first->pid,
+				second->parent == first->pid ? "its child " :
+				first->parent == second->pid ? "its parent " :
+							       "",
+				second->comm, second->pid);
 
 	term_style(term, STYLE_BOLD);
 	if (!sharing->known)
 		term_paragraph(term, 0, "What %s share is unknown: only root may see frames.", who);
 	else
 		term_paragraph(term, 0, "%s %sshare %s page%s (%s). %s page%s (%s) differ%s.", who,
-			       sharing->forked ? "still " : "", format_count(shared).text, plural(shared),
-			       format_size(shared * PAGE_BYTES).text, format_count(different).text,
-			       plural(different), format_size(different * PAGE_BYTES).text, different == 1 ? "s" : "");
+			       sharing->forked ? "still " : "", format_count(shared).text,
+			       plural(shared), format_size(shared * PAGE_BYTES).text,
+			       format_count(different).text, plural(different),
+			       format_size(different * PAGE_BYTES).text, different == 1 ? "s" : "");
 	term_newline(term);
 }
 
@@ -298,12 +311,14 @@ static void show_legend(const struct sheet *sheet)
 
 	for (enum fate fate = 0; fate < FATES; fate++)
 		if (sheet->drawn & (1U << fate))
-			term_legend(term, looks[fate].style, looks[fate].glyph, looks[fate].meaning);
+			term_legend(term, looks[fate].style, looks[fate].glyph,
+				    looks[fate].meaning);
 	term_newline(term);
-	term_paragraph(term, 1, "%s",
-		       sheet->sharing->forked ?
-			       "Fork copies no entries for code, so those pages start on one side only. Only a traced fault proves a copy: see --watch." :
-			       "They have different layouts, so pages are matched by frame, and compared only within the same ELF file.");
+	term_paragraph(
+		term, 1, "%s",
+		sheet->sharing->forked ?
+			"Fork copies no entries for code, so those pages start on one side only. Only a traced fault proves a copy: see --watch." :
+			"They have different layouts, so pages are matched by frame, and compared only within the same ELF file.");
 }
 
 static void show_sharing(struct term *term, const struct sharing *sharing, bool all)
@@ -335,28 +350,40 @@ static void show_family(struct term *term, const struct family *family, bool all
 
 	term_style(term, STYLE_BOLD);
 	if (count == 1)
-		term_paragraph(term, 0, "It has no child, and no parent that it shares memory with by fork.");
+		term_paragraph(
+			term, 0,
+			"It has no child, and no parent that it shares memory with by fork.");
 	else if (family_real(family) == UNKNOWN)
-		term_paragraph(term, 0, "The RSS of these %u adds up to %s. What they really use is unknown; their PSS adds up to %s.",
-			       count, format_size(family->sum.rss).text, format_size(family->sum.pss).text);
+		term_paragraph(
+			term, 0,
+			"The RSS of these %u adds up to %s. What they really use is unknown; their PSS adds up to %s.",
+			count, format_size(family->sum.rss).text,
+			format_size(family->sum.pss).text);
 	else
-		term_paragraph(term, 0, "The RSS of these %u adds up to %s, but they really use %s. %s is common to all.",
-			       count, format_size(family->sum.rss + family->sum.hugetlb).text,
-			       format_size(family_real(family)).text, format_size(family_common(family)).text);
+		term_paragraph(
+			term, 0,
+			"The RSS of these %u adds up to %s, but they really use %s. %s is common to all.",
+			count, format_size(family->sum.rss + family->sum.hugetlb).text,
+			format_size(family_real(family)).text,
+			format_size(family_common(family)).text);
 	term_style(term, STYLE_DIM);
-	term_line(term, "%8s%8s%8s%8s%8s%8s  COMMAND", "PID", "PARENT", "RSS", "PSS", "OWN", "SWAP");
+	term_line(term, "%8s%8s%8s%8s%8s%8s  COMMAND", "PID", "PARENT", "RSS", "PSS", "OWN",
+		  "SWAP");
 	for (unsigned int i = 0; i < (all ? count : MIN(count, MEMBERS_MAX)); i++) {
 		const struct member *member = &g_array_index(family->members, struct member, i);
 
-		term_line(term, "%8d%8d%8s%8s%8s%8s  %s", member->process.pid, member->process.parent,
-			  format_size(member->usage.rss).text, format_size(member->usage.pss).text,
-			  format_size(member->usage.unshared).text, format_size(member->usage.swap).text,
-			  member->process.comm);
+		term_line(term, "%8d%8d%8s%8s%8s%8s  %s", member->process.pid,
+			  member->process.parent, format_size(member->usage.rss).text,
+			  format_size(member->usage.pss).text,
+			  format_size(member->usage.unshared).text,
+			  format_size(member->usage.swap).text, member->process.comm);
 	}
 	if (!all && count > MEMBERS_MAX)
 		term_line(term, "%8s %s more (--all)", "…", format_count(count - MEMBERS_MAX).text);
 	if (family->sum.hugetlb)
-		term_paragraph(term, 1, "The totals include hugetlb pages, which the RSS column leaves out.");
+		term_paragraph(
+			term, 1,
+			"The totals include hugetlb pages, which the RSS column leaves out.");
 	term_newline(term);
 }
 

@@ -41,7 +41,8 @@ static void json_stretches(struct json *json, const struct sharing *sharing)
 	json_end(json);
 }
 
-static void json_side(struct json *json, const struct sharing *sharing, enum side side, uint64_t address)
+static void json_side(struct json *json, const struct sharing *sharing, enum side side,
+		      uint64_t address)
 {
 	struct run page;
 
@@ -59,7 +60,8 @@ static void json_side(struct json *json, const struct sharing *sharing, enum sid
 static void json_pages(struct json *json, const struct sharing *sharing)
 {
 	json_begin_array(json, "pages");
-	for (uint64_t address = sharing->range.start; address < sharing->range.end; address += PAGE_BYTES) {
+	for (uint64_t address = sharing->range.start; address < sharing->range.end;
+	     address += PAGE_BYTES) {
 		json_begin_object(json, NULL);
 		json_string(json, "sharing", fate_name(sharing_fate_at(sharing, address)));
 		json_side(json, sharing, FIRST, address);
@@ -92,7 +94,8 @@ void cow_json(struct json *json, const struct space *first, const struct sharing
 	      const struct family *family)
 {
 	json_begin_space(json, first);
-	json_number(json, "second_pid", sharing ? (uint64_t)sharing->spaces[SECOND]->process.pid : UNKNOWN);
+	json_number(json, "second_pid",
+		    sharing ? (uint64_t)sharing->spaces[SECOND]->process.pid : UNKNOWN);
 	json_begin_object(json, "totals");
 	json_fate_fields(json, sharing && sharing->known ? sharing->pages : NULL);
 	json_end(json);

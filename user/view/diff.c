@@ -7,7 +7,8 @@
 
 #define INDENT 9
 
-static uint64_t changed_pages(const struct changes *changes, const uint64_t pages[CHANGES], enum change change)
+static uint64_t changed_pages(const struct changes *changes, const uint64_t pages[CHANGES],
+			      enum change change)
 {
 	return change == CHANGE_COPIED && !changes->frames_known ? UNKNOWN : pages[change];
 }
@@ -21,7 +22,8 @@ static void append_size(GString *text, const char *name, uint64_t before, uint64
 }
 
 /* Ends the list that append_size() began, and shows it. */
-static void show_figures(struct term *term, unsigned int indent, GString *text, const uint64_t pages[CHANGES])
+static void show_figures(struct term *term, unsigned int indent, GString *text,
+			 const uint64_t pages[CHANGES])
 {
 	static const char *const words[CHANGES] = {
 		[CHANGE_RESIDENT] = "became resident", [CHANGE_COPIED] = "copied",
@@ -31,13 +33,15 @@ static void show_figures(struct term *term, unsigned int indent, GString *text, 
 
 	for (enum change change = CHANGE_RESIDENT; change < CHANGES; change++)
 		if (pages[change])
-			g_string_append_printf(text, "%s page%s %s; ", format_count(pages[change]).text,
+			g_string_append_printf(text, "%s page%s %s; ",
+					       format_count(pages[change]).text,
 					       plural(pages[change]), words[change]);
 	if (text->len)
 		term_paragraph(term, indent, "%.*s", (int)(text->len - strlen("; ")), text->str);
 }
 
-static void show_region(struct term *term, const struct changes *changes, const struct region_change *row)
+static void show_region(struct term *term, const struct changes *changes,
+			const struct region_change *row)
 {
 	const struct space *space = row->after ? changes->after : changes->before;
 	const struct region *region = row->after ? row->after : row->before;
@@ -45,10 +49,14 @@ static void show_region(struct term *term, const struct changes *changes, const 
 	g_autoptr(GString) text = g_string_new(NULL);
 
 	term_put(term, " ");
-	term_styled(term, !row->before ? STYLE_GREEN : !row->after ? STYLE_RED : STYLE_YELLOW, region_change_name(row));
+	term_styled(term,
+		    !row->before ? STYLE_GREEN :
+		    !row->after	 ? STYLE_RED :
+				   STYLE_YELLOW,
+		    region_change_name(row));
 	term_goto(term, INDENT);
-	term_printf(term, "%" PRIx64 "-%" PRIx64 " %s %5s %-7s", region->start, region->end, whole.perms,
-		    format_size(whole.size).text, role_name(region->role));
+	term_printf(term, "%" PRIx64 "-%" PRIx64 " %s %5s %-7s", region->start, region->end,
+		    whole.perms, format_size(whole.size).text, role_name(region->role));
 	label_append(text, region, whole.part, whole.range);
 	term_put(term, " ");
 	term_left(term, text->str, term->width - MIN(term->column, term->width));
@@ -69,9 +77,9 @@ void diff_show(struct term *term, const struct changes *changes)
 	const struct vmview_usage old = space_usage(before), new = space_usage(after);
 	g_autoptr(GString) text = g_string_new(NULL);
 
-	term_paragraph(term, 0, "%s (pid %d) at %s → %s (pid %d) at %s", before->process.comm, before->process.pid,
-		       format_time(before->saved_at).text, after->process.comm, after->process.pid,
-		       format_time(after->saved_at).text);
+	term_paragraph(term, 0, "%s (pid %d) at %s → %s (pid %d) at %s", before->process.comm,
+		       before->process.pid, format_time(before->saved_at).text, after->process.comm,
+		       after->process.pid, format_time(after->saved_at).text);
 	append_size(text, "size", space_size(before), space_size(after));
 	append_size(text, "RSS", old.rss, new.rss);
 	append_size(text, "own", old.unshared, new.unshared);
@@ -79,16 +87,21 @@ void diff_show(struct term *term, const struct changes *changes)
 	term_style(term, STYLE_BOLD);
 	show_figures(term, 0, text, changes->pages);
 	if (!changes->regions->len)
-		term_line(term, "No region or page %s.", changes->frames_known ? "changed" : "is known to have changed");
+		term_line(term, "No region or page %s.",
+			  changes->frames_known ? "changed" : "is known to have changed");
 	term_newline(term);
 	for (unsigned int i = changes->regions->len; i--;)
-		show_region(term, changes, &g_array_index(changes->regions, struct region_change, i));
+		show_region(term, changes,
+			    &g_array_index(changes->regions, struct region_change, i));
 	if (changes->pages[CHANGE_COPIED] && !term->brief)
-		term_paragraph(term, 1, "Copied: in a new frame. A write to a shared page does that, and so does the kernel when it moves one.");
+		term_paragraph(
+			term, 1,
+			"Copied: in a new frame. A write to a shared page does that, and so does the kernel when it moves one.");
 	view_notes(term, after);
 }
 
-static void json_change_fields(struct json *json, const struct changes *changes, const uint64_t pages[CHANGES])
+static void json_change_fields(struct json *json, const struct changes *changes,
+			       const uint64_t pages[CHANGES])
 {
 	for (enum change change = CHANGE_RESIDENT; change < CHANGES; change++)
 		json_number(json, change_name(change), changed_pages(changes, pages, change));

@@ -57,7 +57,7 @@ void json_region_fields(struct json *json, const struct region *region)
 	json_boolean(json, "deleted", region->flags & VMVIEW_VMA_DELETED);
 	json_string(json, "role", role_name(region->role));
 	json_string(json, "object", region->object ? region->object->path : NULL);
-	}
+}
 
 static void json_region(struct json *json, const struct region *region)
 {

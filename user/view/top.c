@@ -7,7 +7,11 @@
 
 static void put_size(struct term *term, uint64_t bytes)
 {
-	term_right(term, bytes >= KIB ? format_size(bytes).text : bytes ? "<1K" : "-", FIGURE_WIDTH);
+	term_right(term,
+		   bytes >= KIB ? format_size(bytes).text :
+		   bytes	? "<1K" :
+				  "-",
+		   FIGURE_WIDTH);
 }
 
 static void put_usage(struct term *term, const struct vmview_usage *usage)
@@ -23,7 +27,8 @@ static unsigned int comm_width(const struct term *term)
 	return MIN(term->width - PID_WIDTH - 1 - (4 + GROUPS) * FIGURE_WIDTH - 2, COMM_WIDTH);
 }
 
-static void show_process(struct term *term, const char *pid, const char *comm, const struct census_process *process)
+static void show_process(struct term *term, const char *pid, const char *comm,
+			 const struct census_process *process)
 {
 	term_right(term, pid, PID_WIDTH);
 	term_put(term, " ");
@@ -38,12 +43,13 @@ static void show_process(struct term *term, const char *pid, const char *comm, c
 static void show_processes(struct term *term, const struct census *census)
 {
 	term_style(term, STYLE_DIM);
-	term_line(term, "%*s %-*s   RSS   PSS   OWN  SWAP │  CODE  DATA  HEAP STACK  ANON  FILE", PID_WIDTH, "PID",
-		  (int)comm_width(term), "COMMAND");
+	term_line(term, "%*s %-*s   RSS   PSS   OWN  SWAP │  CODE  DATA  HEAP STACK  ANON  FILE",
+		  PID_WIDTH, "PID", (int)comm_width(term), "COMMAND");
 	for (unsigned int i = 0; i < census->processes->len; i++) {
 		const struct census_process *process = g_ptr_array_index(census->processes, i);
 
-		show_process(term, format_decimal((uint64_t)process->pid).text, process->comm, process);
+		show_process(term, format_decimal((uint64_t)process->pid).text, process->comm,
+			     process);
 	}
 	term_style(term, STYLE_BOLD);
 	show_process(term, "", "all", &census->total);
@@ -74,12 +80,15 @@ static void show_omissions(struct term *term, const struct census *census)
 	g_autoptr(GString) pids = g_string_new(NULL);
 
 	if (census->denied)
-		term_paragraph(term, 1, "Left out: %u process%s that you may not read (run with sudo).",
+		term_paragraph(term, 1,
+			       "Left out: %u process%s that you may not read (run with sudo).",
 			       census->denied, census->denied == 1 ? "" : "es");
 	array_for_each(const pid_t, pid, census->gone)
 		g_string_append_printf(pids, " %d", *pid);
 	if (pids->len)
-		term_paragraph(term, 1, "Left out, having exited or called execve while being read:%s.", pids->str);
+		term_paragraph(term, 1,
+			       "Left out, having exited or called execve while being read:%s.",
+			       pids->str);
 }
 
 void top_show(struct term *term, const struct census *census, bool by_library)
@@ -88,9 +97,10 @@ void top_show(struct term *term, const struct census *census, bool by_library)
 	const unsigned int count = census->processes->len;
 
 	term_style(term, STYLE_BOLD);
-	term_paragraph(term, 0, "%s process%s: %s of RAM by fair shares (RSS adds up to %s), %s in swap",
-		       format_count(count).text, count == 1 ? "" : "es", format_size(total->pss).text,
-		       format_size(total->rss).text, format_size(total->swap).text);
+	term_paragraph(
+		term, 0, "%s process%s: %s of RAM by fair shares (RSS adds up to %s), %s in swap",
+		format_count(count).text, count == 1 ? "" : "es", format_size(total->pss).text,
+		format_size(total->rss).text, format_size(total->swap).text);
 	term_newline(term);
 	if (by_library)
 		show_libraries(term, census);
@@ -98,10 +108,14 @@ void top_show(struct term *term, const struct census *census, bool by_library)
 		show_processes(term, census);
 	term_newline(term);
 	if (!term->brief)
-		term_paragraph(term, 1, "RSS counts a shared page in every process, PSS divides it among them, and OWN leaves it out.%s",
-			       by_library ? "" : " The last six columns split the PSS by role.");
+		term_paragraph(
+			term, 1,
+			"RSS counts a shared page in every process, PSS divides it among them, and OWN leaves it out.%s",
+			by_library ? "" : " The last six columns split the PSS by role.");
 	if (total->hugetlb)
-		term_paragraph(term, 1, "They also map %s of hugetlb pages, which these figures leave out.", format_size(total->hugetlb).text);
+		term_paragraph(term, 1,
+			       "They also map %s of hugetlb pages, which these figures leave out.",
+			       format_size(total->hugetlb).text);
 	show_omissions(term, census);
 }
 
