@@ -20,7 +20,7 @@ all: build/vmview running-kmod
 
 # The command
 
-LINKED_LIBRARIES := glib-2.0 zlib json-c libelf libdw libbpf libseccomp smartcols ncursesw
+LINKED_LIBRARIES := glib-2.0 zlib json-c libelf libdw libbpf libseccomp
 LOADED_LIBRARIES := capstone
 LIBRARY_CFLAGS := $(patsubst -I%,-isystem %, \
 	$(shell pkg-config --silence-errors --cflags $(LINKED_LIBRARIES) $(LOADED_LIBRARIES)))

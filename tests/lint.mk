@@ -48,12 +48,15 @@ build/lint/kmod-%.ok: $(MODULE_SOURCES)
 	@! { tests/guest/kbuild $* $(basename $@) W=1 $(if $(filter newest,$*),,C=2) 2>&1 || \
 		echo "kbuild failed"; } | grep . && touch $@
 
+# The kernel's own macros trip these: READ_ONCE of a pointer, and the paravirt calls.
+KERNEL_IDIOMS := -bugprone-sizeof-expression,-clang-analyzer-core.uninitialized.Assign
+
 # With the preprocessor flags that kbuild used. Later headers, configured for gcc, are not for clang.
 $(patsubst %,build/lint/%.tidy,$(filter %.c,$(MODULE_SOURCES))): \
 		build/lint/kmod/%.c.tidy: kmod/%.c .clang-tidy build/kmod/6.1/vmview.ko
 	$(call step,LINT) flags=$$(head -n 1 build/kmod/6.1/kmod/.$*.o.cmd | \
 		grep -oE -- ' -(nostdinc|std=\S+|include \S+|[ID]\S+)' | tr -d "'\n") && \
-		(cd "$$(tests/guest/fetch linux-6.1)/headers" && $(call tidy,$(CURDIR)/$<,$$flags -O2 -w)) && \
-		touch $@
+		(cd "$$(tests/guest/fetch linux-6.1)/headers" && \
+		$(call tidy,$(CURDIR)/$< --checks=$(KERNEL_IDIOMS),$$flags -O2 -w)) && touch $@
 
 -include $(call find,build/lint/user build/lint/bpf build/lint/tests,%.d)

@@ -18,8 +18,12 @@ peer() {
 # TARGETS is `-`, or a list such as `faster=2,peak=64`: faster=N times than the peer, within=N times
 # the peer's time, peak=N MiB of memory at most.
 subject() {
-	local command=("${@:3}")
+	local command=("${@:3}") program
 
+	# Or the time would mostly count how many libraries the program opens through QEMU.
+	program=$(type -P "$3")
+	# shellcheck disable=SC2046
+	keep-on-disk "$program" $(ldd "$program" 2>/dev/null | grep -o '/[^ ]*')
 	labels+=("$1") targets+=("$2") commands+=("${command[*]@Q}")
 }
 
