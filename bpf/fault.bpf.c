@@ -1,0 +1,241 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Page faults. A kprobe notes how things stand when handle_mm_fault() starts, and the
+ * fault is reported once the task's own counters have risen, so the two always agree.
+ * fexit normally sees that; if it is skipped, the task's next probe does, and only the
+ * latency is unknown. A kretprobe would lose every fault beyond its few instances.
+ */
+#include "probes.h"
+
+#define TABLE_CHUNKS (TABLE_ENTRIES / PROBE_CHUNK_ENTRIES)
+
+static __always_inline __u32 chunk_of(__u64 address)
+{
+	return (address >> PAGE_SHIFT) % TABLE_ENTRIES / PROBE_CHUNK_ENTRIES;
+}
+
+static __always_inline __u16 window_count(const struct followed *followed, const struct leaf *leaf)
+{
+	const __u64 offset = sizeof(__u64) * PROBE_CHUNK_ENTRIES * followed->window_first;
+
+	return leaf->table ? pgtable_count(leaf->table + offset, followed->window_chunks) : 0;
+}
+
+/*
+ * The entries that this fault may fill. Alone, a task can have the whole table counted,
+ * which catches large folios too. Beside other threads that would count their faults.
+ */
+static __always_inline void window_choose(struct followed *followed, const struct task_struct *task,
+					  const struct vm_area_struct *vma, bool anonymous)
+{
+	const __u64 address = followed->fault.address;
+	__u32 chunks = anonymous ? control.anon_chunks : control.around_chunks;
+	__u32 first;
+
+	if (!anonymous && task->mm->mm_users.counter == 1)
+		chunks = TABLE_CHUNKS;
+	first = chunk_of(address) & -chunks;
+	/* Fault-around keeps its length when the VMA's start pushes it up. */
+	if (!anonymous && first + chunks < TABLE_CHUNKS &&
+	    KERNEL_FIELD(vma, vm_start) > (address & -(chunks * PROBE_CHUNK_ENTRIES * PAGE_SIZE)))
+		chunks += first + 2 * chunks <= TABLE_CHUNKS ? chunks : 0;
+	followed->window_first = first;
+	followed->window_chunks = chunks;
+}
+
+static __always_inline __u16 vma_describe(const struct vm_area_struct *vma)
+{
+	const struct file *file = KERNEL_FIELD(vma, vm_file);
+	const __u64 flags = KERNEL_FIELD(vma, vm_flags);
+	const __u16 shared = flags & VM_MAYSHARE ? PROBE_FAULT_SHARED : 0;
+	const struct inode *inode;
+	const struct super_block *super;
+
+	if (flags & VM_HUGETLB)
+		return shared ? shared | PROBE_FAULT_SHMEM : 0;
+	if (!file)
+		return PROBE_FAULT_SPECIAL;
+	inode = KERNEL_FIELD(file, f_inode);
+	super = KERNEL_FIELD(inode, i_sb);
+	return shared |
+	       (KERNEL_FIELD(super, s_magic) == TMPFS_MAGIC ? PROBE_FAULT_SHMEM : PROBE_FAULT_FILE);
+}
+
+static __always_inline void fault_open(struct followed *followed, struct task_struct *task,
+				       __u64 address, __u32 flags, bool exception)
+{
+	struct probe_fault *fault = &followed->fault;
+	const struct probe_syscall *call = &followed->call;
+
+	fault->address = address;
+	fault->ip = user_regs(task)->ip;
+	fault->syscall = PROBE_NO_SYSCALL;
+	fault->flags = (flags & FAULT_FLAG_WRITE ? PROBE_FAULT_WRITE : 0) |
+		       (flags & FAULT_FLAG_INSTRUCTION ? PROBE_FAULT_EXECUTE : 0);
+	followed->window_chunks = 0;
+	followed->fault_root = (__u64)task->mm->pgd;
+	/* Read back from the map, it is a plain number to the verifier, as the walk needs. */
+	barrier();
+	followed->faulting = true;
+	if (flags & FAULT_FLAG_USER)
+		return;
+	fault->flags |= PROBE_FAULT_KERNEL | (exception ? 0 : PROBE_FAULT_ON_BEHALF) |
+			(call->flags & PROBE_SYSCALL_COMPAT ? PROBE_FAULT_COMPAT : 0);
+	if (call->flags)
+		fault->syscall = call->number;
+}
+
+static __always_inline void fault_close(struct followed *followed, const struct task_struct *task)
+{
+	struct probe_fault *fault = &followed->fault;
+	struct leaf leaf = {};
+
+	pgtable_walk(followed->fault_root, fault->address, &leaf);
+	fault->after = leaf.entry;
+	fault->after_shift = leaf.shift;
+	if (followed->window_chunks) {
+		fault->pages = window_count(followed, &leaf) - followed->window_present;
+		fault->flags |= PROBE_FAULT_COUNTED;
+	}
+	if (task->maj_flt != followed->accounted.major) {
+		fault->flags |= PROBE_FAULT_MAJOR;
+		followed->accounted.major++;
+	} else {
+		followed->accounted.minor++;
+	}
+	followed->faulting = false;
+	event_send(&fault->header, PROBE_FAULT, followed->tid, sizeof(*fault));
+}
+
+/* Brings the current task's account up to the kernel's counters. */
+__noinline int fault_settle(void)
+{
+	const struct task_struct *task = bpf_get_current_task_btf();
+	struct followed *followed = followed_find(task);
+	struct probe_counts now = { task->min_flt, task->maj_flt };
+
+	if (!followed)
+		return 0;
+	if (followed->unsynced) {
+		followed->unsynced = false;
+		followed->first = followed->accounted = now;
+		return 0;
+	}
+	if (followed->faulting) {
+		followed->fault.started = 0;
+		fault_close(followed, task);
+	}
+	__sync_fetch_and_add(&control.unseen, now.minor + now.major - followed->accounted.minor -
+						      followed->accounted.major);
+	followed->accounted = now;
+	return 0;
+}
+
+/* Only the page that holds the stack pointer: it is in RAM, and the next may not be. */
+static __always_inline void stack_send(struct followed *followed, struct task_struct *task)
+{
+	const __u64 sp = user_regs(task)->sp;
+	union scratch *scratch = scratch_get();
+	__u64 size = PROBE_STACK_SIZE;
+
+	followed->stack_sent = true;
+	if (!scratch)
+		return;
+	if (bpf_probe_read_user(scratch->stack.bytes, size, (const void *)sp)) {
+		size = -sp % PROBE_STACK_SIZE;
+		if (bpf_probe_read_user(scratch->stack.bytes, size, (const void *)sp))
+			return;
+	}
+	event_send(&scratch->stack.header, PROBE_STACK, followed->tid,
+		   sizeof(struct probe_header) + size);
+}
+
+SEC("kprobe/handle_mm_fault")
+int fault_start(const struct pt_regs *regs)
+{
+	struct task_struct *task = bpf_get_current_task_btf();
+	struct followed *followed = followed_awake(task);
+	const struct vm_area_struct *vma = (const void *)ARGUMENT_1(regs);
+	const __u64 address = ARGUMENT_2(regs);
+	const struct mm_struct *mm;
+	struct leaf leaf = {};
+	__u16 kind = 0;
+
+	if (!followed)
+		return 0;
+	followed_settle(task, followed);
+	/* A retry is still the same fault. */
+	if (followed->faulting && followed->fault.address == address)
+		return 0;
+	fault_open(followed, task, address, ARGUMENT_3(regs), ARGUMENT_4(regs));
+	if (followed->fault.flags & PROBE_FAULT_KERNEL) {
+		mm = KERNEL_FIELD(vma, vm_mm);
+		if ((__u64)KERNEL_FIELD(mm, pgd) != followed->fault_root)
+			followed->fault.flags |= PROBE_FAULT_FOREIGN;
+		followed->fault_root = (__u64)KERNEL_FIELD(mm, pgd);
+		if (followed->call.flags && !followed->stack_sent)
+			stack_send(followed, task);
+	}
+	pgtable_walk(followed->fault_root, address, &leaf);
+	followed->fault.before = leaf.entry;
+	followed->fault.before_shift = leaf.shift;
+	if (KERNEL_FIELD(vma, vm_ops))
+		kind = vma_describe(vma);
+	followed->fault.flags |= kind;
+	if (kind || control.anon_chunks) {
+		window_choose(followed, task, vma, !kind);
+		followed->window_present = window_count(followed, &leaf);
+	}
+	followed->fault.started = bpf_ktime_get_ns();
+	return 0;
+}
+
+/* The VMA, arguments[0], may have been freed by now. */
+SEC("fexit/handle_mm_fault")
+int fault_end(const __u64 *arguments)
+{
+	struct task_struct *task = bpf_get_current_task_btf();
+	struct followed *followed = followed_awake(task);
+
+	if (!followed || followed->unsynced)
+		return 0;
+	if (!fault_is_owed(task, followed)) {
+		if (!(arguments[4] & VM_FAULT_RETRY))
+			followed->faulting = false;
+		return 0;
+	}
+	if (!followed->faulting) {
+		fault_open(followed, task, arguments[1], arguments[2], arguments[3]);
+		followed->fault.flags |= PROBE_FAULT_BLIND;
+		followed->fault.started = 0;
+	}
+	fault_close(followed, task);
+	return 0;
+}
+
+/* A bad address or permission never reaches handle_mm_fault(). Interrupts are off here. */
+SEC("raw_tp/signal_generate")
+int fault_signal(const __u64 *arguments)
+{
+	const int signal = (int)arguments[0];
+	struct probe_fault fault = { .syscall = PROBE_NO_SYSCALL };
+	struct fault_siginfo info;
+	struct followed *followed;
+	struct task_struct *task;
+
+	if ((signal != SIGSEGV && signal != SIGBUS) || arguments[2] != bpf_get_current_task())
+		return 0;
+	task = bpf_get_current_task_btf();
+	followed = followed_awake(task);
+	/* Other codes are those of kill() and of protection faults, which have no page. */
+	if (!followed || bpf_probe_read_kernel(&info, sizeof(info), (const void *)arguments[1]) ||
+	    info.code <= 0 || info.code >= SI_KERNEL)
+		return 0;
+	fault.address = info.address;
+	fault.ip = user_regs(task)->ip;
+	fault.flags = (signal == SIGBUS ? PROBE_FAULT_BUS : PROBE_FAULT_SEGV) |
+		      (task->thread.error_code & X86_PF_WRITE ? PROBE_FAULT_WRITE : 0) |
+		      (task->thread.error_code & X86_PF_INSTR ? PROBE_FAULT_EXECUTE : 0);
+	event_send(&fault.header, PROBE_FAULT, followed->tid, sizeof(fault));
+	return 0;
+}

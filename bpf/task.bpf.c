@@ -1,0 +1,169 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Which tasks are followed, and the steps of their lives. */
+#include "probes.h"
+
+char LICENSE[] SEC("license") = "GPL";
+
+struct probe_control control;
+
+static __always_inline __u32 task_id(const struct task_struct *task)
+{
+	const struct pid *pid = BPF_CORE_READ(task, thread_pid);
+	const void *numbers = &pid->numbers[0].nr;
+	__u32 id;
+
+	bpf_probe_read_kernel(&id, sizeof(id),
+			      numbers + (__u64)control.pid_level * bpf_core_type_size(struct upid));
+	return id;
+}
+
+/* The event goes first, since a running task may report as soon as it is in the table. */
+static __always_inline void task_follow(const struct task_struct *task, struct followed *followed,
+					struct probe_task *event)
+{
+	const __u64 key = (__u64)task;
+
+	followed->tid = task_id(task);
+	followed->pid = event->pid = task_id(BPF_CORE_READ(task, group_leader));
+	bpf_probe_read_kernel(event->comm, sizeof(event->comm), task->comm);
+	event_send(&event->header, PROBE_TASK, followed->tid, sizeof(*event));
+	__sync_fetch_and_add(&control.tasks, 1);
+	if (bpf_map_update_elem(&tasks, &key, followed, BPF_NOEXIST)) {
+		__sync_fetch_and_add(&control.tasks, -1);
+		__sync_fetch_and_add(&control.unfollowed, 1);
+	}
+}
+
+static __always_inline void task_forget(const struct task_struct *task)
+{
+	const __u64 key = (__u64)task;
+
+	if (!bpf_map_delete_elem(&tasks, &key))
+		__sync_fetch_and_add(&control.tasks, -1);
+}
+
+/* Runs in the tracer, once for each task of its pid namespace. */
+SEC("iter/task")
+int task_seed(const struct bpf_iter__task *iterator)
+{
+	const struct task_struct *tracer = bpf_get_current_task_btf();
+	const struct task_struct *task = iterator->task;
+	struct followed followed = { .unsynced = true, .dormant = control.wait_for_exec };
+	struct probe_task event = {};
+
+	if (!control.levels) {
+		control.pid_level = tracer->thread_pid->level;
+		control.root = (__u64)tracer->fs->root.dentry;
+		pgtable_locate((__u64)BPF_CORE_READ(tracer, mm, pgd));
+	}
+	if (!task || task_id(task->group_leader) != control.target || followed_find(task) ||
+	    (task->flags & PF_EXITING))
+		return 0;
+	task_follow(task, &followed, &event);
+	/* It may have passed task_exit() meanwhile, and its address will be reused. */
+	if (*(const volatile unsigned int *)&task->flags & PF_EXITING)
+		task_forget(task);
+	return 0;
+}
+
+/* Unlike the fork tracepoint, this sees io_uring's workers too. */
+SEC("kprobe/wake_up_new_task")
+int task_fork(const struct pt_regs *regs)
+{
+	const struct task_struct *task = bpf_get_current_task_btf();
+	const struct task_struct *child = (const void *)ARGUMENT_1(regs);
+	const struct followed *parent = followed_awake(task);
+	struct followed followed = { .newborn = true };
+	struct probe_task event = {};
+
+	if (!parent)
+		return 0;
+	event.parent = parent->tid;
+	event.shares_memory = KERNEL_WORD(child, mm) == (__u64)task->mm;
+	task_follow(child, &followed, &event);
+	return 0;
+}
+
+static __always_inline void arguments_send(struct probe_text *text, const struct mm_struct *mm,
+					   __u32 tid)
+{
+	__u64 length = mm->arg_end - mm->arg_start;
+
+	if (length > sizeof(text->text))
+		length = sizeof(text->text);
+	if (!bpf_probe_read_user(text->text, length, (const void *)mm->arg_start))
+		text_send(text, tid, 1, length);
+}
+
+SEC("tracepoint/sched/sched_process_exec")
+int task_exec(const struct trace_event_raw_sched_process_exec *record)
+{
+	const char *path = (const char *)record + (__u16)record->__data_loc_filename;
+	struct task_struct *task = bpf_get_current_task_btf();
+	struct followed *followed = followed_awake(task);
+	const struct pt_regs *regs = user_regs(task);
+	union scratch *scratch = scratch_get();
+	struct probe_exec *event;
+
+	if (!followed || !scratch)
+		return 0;
+	followed_settle(task, followed);
+	text_send(&scratch->text, followed->tid, 0,
+		  bpf_probe_read_kernel_str(scratch->text.text, sizeof(scratch->text.text), path));
+	arguments_send(&scratch->text, task->mm, followed->tid);
+	event = &scratch->exec;
+	event->ip = regs->ip;
+	event->sp = regs->sp;
+	event->word_size = regs->cs == USER32_CS ? 4 : 8;
+	event->start_brk = task->mm->start_brk;
+	bpf_probe_read_kernel(event->auxv, sizeof(event->auxv), task->mm->saved_auxv);
+	bpf_probe_read_kernel(event->comm, sizeof(event->comm), task->comm);
+	event_send(&event->header, PROBE_EXEC, followed->tid, sizeof(*event));
+	followed->tid = followed->pid;
+	/* Its strings went with the old address space. */
+	if (followed->call.flags)
+		followed->call.flags |= PROBE_SYSCALL_RETURNED;
+	return 0;
+}
+
+/* Just after exit_mm(), which can still fault. The exit tracepoint has moved before that. */
+SEC("kprobe/exit_files")
+int task_exit(const struct pt_regs *regs)
+{
+	const struct task_struct *task = bpf_get_current_task_btf();
+	struct followed *followed = followed_find(task);
+	struct probe_exit event = {};
+
+	if (!followed || !(task->flags & PF_EXITING))
+		return 0;
+	followed_settle(task, followed);
+	if (followed->call.flags)
+		event_send(&followed->call.header, PROBE_SYSCALL, followed->tid,
+			   sizeof(followed->call));
+	event.first = followed->first;
+	event.last = (struct probe_counts){ task->min_flt, task->maj_flt };
+	event.status = task->exit_code;
+	event_send(&event.header, PROBE_EXIT, followed->tid, sizeof(event));
+	task_forget(task);
+	return 0;
+}
+
+/* On hardware breakpoints. At all but the last, the task stops so that the next can be set. */
+SEC("perf_event")
+int task_milestone(const void *sample)
+{
+	struct task_struct *task = bpf_get_current_task_btf();
+	const struct followed *followed = followed_awake(task);
+	struct probe_milestone event = {};
+
+	event.ip = user_regs(task)->ip;
+#pragma unroll
+	for (__u32 kind = 0; kind < PROBE_MILESTONES; kind++)
+		if (control.milestones[kind] == event.ip)
+			event.kind = kind;
+	if (followed)
+		event_send(&event.header, PROBE_MILESTONE, followed->tid, sizeof(event));
+	if (event.kind != PROBE_AT_EXIT)
+		bpf_send_signal_thread(PROBE_HOLD_SIGNAL);
+	return 0;
+}

@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the probes know about x86-64. */
+#ifndef BPF_X86_H
+#define BPF_X86_H
+
+#include "kernel.h"
+
+#define TABLE_ENTRIES 512
+
+#define TS_COMPAT 0x2
+#define USER32_CS 0x23
+#define X86_PF_WRITE 0x2
+#define X86_PF_INSTR 0x10
+
+/* Fixed by the ptrace ABI. */
+struct pt_regs {
+	unsigned long r15, r14, r13, r12, bp, bx, r11, r10, r9, r8, ax, cx, dx, si, di;
+	unsigned long orig_ax, ip;
+	__u16 cs, cs_padding[3];
+	unsigned long flags, sp, ss;
+};
+
+/* The arguments of a function under a kprobe. */
+#define ARGUMENT_1(regs) ((regs)->di)
+#define ARGUMENT_2(regs) ((regs)->si)
+#define ARGUMENT_3(regs) ((regs)->dx)
+#define ARGUMENT_4(regs) ((regs)->cx)
+
+/* Where a walk of the page tables ends. */
+struct leaf {
+	__u64 entry;
+	__u64 table; /* the last level's table; 0 if the walk did not get there */
+	__u64 shift;
+};
+
+int pgtable_locate(__u64 root);
+int pgtable_walk(__u64 root, __u64 address, struct leaf *leaf);
+int pgtable_count(__u64 entries, __u32 chunks);
+
+static __always_inline const struct pt_regs *user_regs(struct task_struct *task)
+{
+	return (const struct pt_regs *)bpf_task_pt_regs(task);
+}
+
+/* For each call: a 64-bit program can use int 0x80. */
+static __always_inline bool in_compat_syscall(const struct task_struct *task)
+{
+	return task->thread_info.status & TS_COMPAT;
+}
+
+static __always_inline bool is_exec_syscall(long number)
+{
+	return number == 59;
+}
+
+#endif

@@ -1,0 +1,110 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cmd/trace_output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "source/invoker.h"
+
+enum {
+	OPTION_BY = 0x200,
+	OPTION_SUMMARY
+};
+
+static unsigned int kinds_parse(const char *list)
+{
+	static const char *const kinds[] = { "fault", "syscall", "map",	 "phase",
+					     "exec",  "fork",	 "exit", NULL };
+	static const enum event_type types[] = { EVENT_FAULT, EVENT_SYSCALL, EVENT_MAP, EVENT_PHASE,
+						 EVENT_EXEC,  EVENT_FORK,    EVENT_EXIT };
+	g_auto(GStrv) words = g_strsplit(*list ? list : ",", ",", -1);
+	unsigned int chosen = 0;
+
+	for (char **word = words; *word; word++) {
+		const size_t length = strlen(g_strstrip(*word));
+
+		if (length && g_ascii_tolower((*word)[length - 1]) == 's')
+			(*word)[length - 1] = '\0';
+		chosen |= SHOW(types[options_choice("--events", *word, kinds)]);
+	}
+	return chosen;
+}
+
+static error_t option_parse(int key, char *text, struct argp_state *state)
+{
+	struct trace_output *output = state->input;
+
+	switch (key) {
+	case 'o':
+		output->path = text;
+		break;
+	case 'e':
+		output->chosen |= kinds_parse(text);
+		break;
+	case OPTION_BY:
+		output->by = 1 + options_choice("--by", text, tally_by_names + 1);
+		break;
+	case OPTION_SUMMARY:
+		output->summary_only = true;
+		break;
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+	return 0;
+}
+
+static const struct argp_option option_list[] = {
+	{ "output", 'o', "FILE", .doc = "Write to this file" },
+	{ "events", 'e', "KINDS",
+	  .doc = "Show only these, of fault, syscall, map, phase, exec, fork and exit" },
+	{ "summary", OPTION_SUMMARY, .doc = "Show the summary alone" },
+	{ "by", OPTION_BY, "KEY",
+	  .doc = "Show a ranking instead: by cause, section, object, function, phase or syscall" },
+	{ 0 },
+};
+
+const struct argp trace_output_argp = { .options = option_list, .parser = option_parse };
+
+struct trace_style trace_output_style(const struct trace_output *output)
+{
+	const unsigned int usual = output->by ? 0 : SHOW_ALL;
+
+	return (struct trace_style){ output->summary_only ? 0 :
+				     output->chosen	  ?:
+							    usual,
+				     output->by };
+}
+
+struct sink *trace_output_sink(const struct trace_output *output, const struct options *options,
+			       FILE *out)
+{
+	const struct trace_style style = trace_output_style(output);
+
+	return options->json ? trace_json_new(out, style) :
+			       trace_text_new(options_term(options, out), style);
+}
+
+FILE *output_open(const char *path, int fd, GError **error)
+{
+	FILE *out;
+
+	if (path)
+		return invoker_create(path, error);
+	out = fdopen(fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1), "w");
+	if (!out)
+		fail_errno(error, "cannot write the output");
+	return out;
+}
+
+void output_close(FILE *out, const char *path, GError **error)
+{
+	const bool failed = ferror(out);
+
+	/* The reason for an earlier failure is long gone: one more write brings it back. */
+	if (failed)
+		putc('\0', out);
+	errno = EIO;
+	if ((fclose(out) || failed) && !*error)
+		fail_errno(error, "cannot write %s", path ?: "the output");
+}

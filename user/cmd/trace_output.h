@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The options that say how a trace is shown, live or recorded, and the sinks that they make. */
+#ifndef CMD_TRACE_OUTPUT_H
+#define CMD_TRACE_OUTPUT_H
+
+#include "cmd/command.h"
+#include "view/trace.h"
+
+struct trace_output {
+	const char *path; /* of -o */
+	unsigned int chosen; /* the types of event asked for */
+	enum tally_by by;
+	bool summary_only;
+};
+
+/* A child parser, whose input is a struct trace_output. */
+extern const struct argp trace_output_argp;
+
+struct trace_style trace_output_style(const struct trace_output *output);
+struct sink *trace_output_sink(const struct trace_output *output, const struct options *options,
+			       FILE *out);
+
+/* The file, or if there is no path, a stream of its own onto the descriptor. */
+FILE *output_open(const char *path, int fd, GError **error);
+/* Sets the error, unless it is set, if anything could not be written. */
+void output_close(FILE *out, const char *path, GError **error);
+
+#endif

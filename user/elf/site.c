@@ -1,0 +1,188 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "elf/site.h"
+
+#include <dwarf.h>
+
+#include "elf/binary.h"
+#include "elf/debuginfo.h"
+#include "elf/place.h"
+#include "elf/symbols.h"
+
+#define WRAPPER_FRAMES_MAX 6
+
+/* DWARF's numbers for the stack pointer. */
+#define X86_64_RSP 7
+#define I386_ESP 4
+
+/* What is known of one image's code. */
+struct code {
+	GHashTable *sites; /* by offset */
+	Dwarf_CFI *frames;
+	bool has_lines, frames_sought;
+};
+
+struct sites {
+	enum site_lines lines;
+	GHashTable *by_image;
+};
+
+static void code_free(void *data)
+{
+	struct code *code = data;
+
+	g_hash_table_unref(code->sites);
+	if (code->frames)
+		dwarf_cfi_end(code->frames);
+	g_free(code);
+}
+
+struct sites *sites_new(enum site_lines lines)
+{
+	struct sites *sites = g_new(struct sites, 1);
+
+	*sites = (struct sites){ lines, g_hash_table_new_full(NULL, NULL, NULL, code_free) };
+	return sites;
+}
+
+void sites_free(struct sites *sites)
+{
+	g_hash_table_unref(sites->by_image);
+	g_free(sites);
+}
+
+static bool lines_are_near(const struct object *object)
+{
+	Dwarf *own;
+
+	if (object->kind == OBJECT_EXECUTABLE)
+		return true;
+	own = dwarf_begin_elf(binary_elf(object->image), DWARF_C_READ, NULL);
+	dwarf_end(own);
+	return own;
+}
+
+static struct code *code_of(struct sites *sites, const struct object *object)
+{
+	struct code *code = g_hash_table_lookup(sites->by_image, object->image);
+
+	if (code)
+		return code;
+	code = g_new0(struct code, 1);
+	code->sites = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
+	code->has_lines = sites->lines == LINES_ALL || (sites->lines && lines_are_near(object));
+	g_hash_table_insert(sites->by_image, object->image, code);
+	return code;
+}
+
+static const struct site *code_site(struct code *code, struct image *image, uint64_t offset)
+{
+	struct site *site = g_hash_table_lookup(code->sites, &offset);
+	const struct symbol *symbol;
+
+	if (site)
+		return site;
+	symbol = image_symbol_at(symbols_load(image), offset);
+	site = g_new0(struct site, 1);
+	site->offset = offset;
+	site->function = symbol ? g_intern_string(symbol->name) : NULL;
+	if (code->has_lines) {
+		const struct source_line line = debuginfo_line_at(image, offset);
+
+		site->file = g_intern_string(line.file);
+		site->line = (uint32_t)line.line;
+	}
+	g_hash_table_insert(code->sites, &site->offset, site);
+	return site;
+}
+
+static const struct object *object_at(const struct space *space, uint64_t address)
+{
+	const struct region *region = space_region_at(space, address);
+
+	return region ? region->object : NULL;
+}
+
+void site_name(struct sites *sites, const struct space *space, uint64_t ip, struct site *site)
+{
+	const struct region *region = space_region_at(space, ip);
+	const struct object *object = region ? region->object : NULL;
+
+	if (object) {
+		*site = *code_site(code_of(sites, object), object->image, ip - object->bias);
+		site->object = object->path;
+	} else if (region && region->path) {
+		*site = (struct site){ .offset = ip - region->start + region->offset,
+				       .object = region->path };
+	} else {
+		*site = (struct site){ 0 };
+	}
+	site->ip = ip;
+}
+
+/* From the stack pointer to just above the return address; 0 unless that is a constant. */
+static uint64_t frame_size(struct sites *sites, const struct object *object, uint64_t ip)
+{
+	const uint64_t sp = object->image->word_size == 4 ? I386_ESP : X86_64_RSP;
+	struct code *code = code_of(sites, object);
+	g_autofree Dwarf_Frame *frame = NULL;
+	Dwarf_Op *rule;
+	size_t length;
+
+	if (!code->frames_sought)
+		code->frames = dwarf_getcfi_elf(binary_elf(object->image));
+	code->frames_sought = true;
+	if (!code->frames || dwarf_cfi_addrframe(code->frames, ip - object->bias, &frame) ||
+	    dwarf_frame_cfa(frame, &rule, &length) || length != 1)
+		return 0;
+	return rule->atom == DW_OP_bregx && rule->number == sp ? rule->number2 : 0;
+}
+
+void site_name_caller(struct sites *sites, const struct space *space, uint64_t ip,
+		      const GByteArray *stack, struct site *site)
+{
+	const struct object *wrapper = object_at(space, ip), *object = wrapper;
+	uint64_t depth = 0;
+
+	*site = (struct site){ .ip = UNKNOWN };
+	/* In the executable, nothing tells a wrapper from the program's own code. */
+	if (!wrapper || wrapper->kind == OBJECT_EXECUTABLE)
+		return;
+	for (int frames = 0; frames < WRAPPER_FRAMES_MAX && object == wrapper; frames++) {
+		const uint64_t size = frame_size(sites, object, ip);
+		const unsigned int word = object->image->word_size;
+
+		if (size < word || size > stack->len - depth)
+			return;
+		depth += size;
+		ip = 0;
+		memcpy(&ip, stack->data + depth - word, word);
+		/* The return address may be the start of the next line, or function. */
+		object = object_at(space, --ip);
+		if (object)
+			site_name(sites, space, ip, site);
+	}
+}
+
+void label_name(const struct space *space, uint64_t address, struct label *label)
+{
+	const struct place place = place_at(space, address);
+
+	*label = (struct label){ .role = place.role };
+	if (place.object)
+		label->object = place.object->path;
+	else if (place.region && place.role != ROLE_HEAP && place.role != ROLE_STACK)
+		label->object = place.region->path;
+	if (place.section)
+		label->section = place.section->name;
+	if (place.symbol) {
+		static const struct symbol *last;
+		static const char *last_name;
+
+		/* A large array takes its faults in a row, and interning takes a lock. */
+		if (place.symbol != last)
+			last_name = g_intern_string(place.symbol->name);
+		last = place.symbol;
+		label->symbol = last_name;
+		label->symbol_offset = place.symbol_offset;
+	}
+}

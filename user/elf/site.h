@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Names for the instructions and addresses of a trace, which meets the same few again and again. */
+#ifndef ELF_SITE_H
+#define ELF_SITE_H
+
+#include "model/event.h"
+#include "model/space.h"
+
+enum site_lines {
+	LINES_NONE,
+	/* Unpacking libc's debug file takes longer than many a whole trace. */
+	LINES_NEAR, /* from the executable, and from libraries that hold their own DWARF */
+	LINES_ALL,
+};
+
+struct sites *sites_new(enum site_lines lines);
+void sites_free(struct sites *sites);
+
+void site_name(struct sites *sites, const struct space *space, uint64_t ip, struct site *site);
+/* The call that led into the library which made a system call, given the top of the stack. */
+void site_name_caller(struct sites *sites, const struct space *space, uint64_t ip,
+		      const GByteArray *stack, struct site *site);
+
+void label_name(const struct space *space, uint64_t address, struct label *label);
+
+#endif

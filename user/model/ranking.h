@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Events added up, under keys. */
+#ifndef MODEL_RANKING_H
+#define MODEL_RANKING_H
+
+#include "model/event.h"
+
+struct figures {
+	uint64_t faults, major; /* those that the kernel counts */
+	uint64_t causes[CAUSES];
+	uint64_t touched; /* pages that had no entry when they were touched */
+	uint64_t mapped; /* those, and the neighbours that came with them */
+	uint64_t huge; /* faults that mapped a huge page */
+	uint64_t copied; /* bytes */
+	uint64_t fault_ns, untimed;
+	uint64_t calls, errors, call_ns;
+};
+
+/* Takes faults and system calls, and ignores the rest. */
+void figures_add(struct figures *figures, const struct event *event);
+enum cause figures_main_cause(const struct figures *figures);
+
+/* Names are compared by address, so they must be interned or constant. */
+struct rank_key {
+	const char *object, *name, *file, *syscall;
+	uint64_t line;
+};
+
+struct rank {
+	struct rank_key key;
+	struct figures figures;
+	void *detail; /* the owner's; freed with the ranking's `detail_free` */
+};
+
+struct ranking {
+	GPtrArray *ranks; /* in order of first appearance, until sorted */
+	GHashTable *by_key;
+	struct rank *last;
+	GDestroyNotify detail_free;
+};
+
+struct ranking *ranking_new(void);
+void ranking_free(struct ranking *ranking);
+DEFINE_CLEANUP(ranking)
+
+/* Finds the rank, or makes it. */
+struct rank *ranking_at(struct ranking *ranking, const struct rank_key *key);
+/* Largest first, by one member of struct figures: give its offsetof(). */
+void ranking_sort(struct ranking *ranking, size_t figure);
+
+static inline struct rank *ranking_rank(const struct ranking *ranking, unsigned int index)
+{
+	return g_ptr_array_index(ranking->ranks, index);
+}
+
+/* The keys that more than one summary uses. */
+struct rank_key rank_key_of_memory(const struct label *label);
+struct rank_key rank_key_of_code(const struct fault_event *fault);
+
+#endif

@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The tasks of a trace, and what is remembered of each from one event to the next. */
+#ifndef MODEL_TASKS_H
+#define MODEL_TASKS_H
+
+#include "model/layout.h"
+#include "model/progress.h"
+
+/* What threads have in common. */
+struct group {
+	pid_t pid;
+	const char *program;
+	unsigned int execs; /* in this process and its ancestors; attaching counts as one */
+	struct progress progress;
+	struct layout *layout;
+};
+
+struct task {
+	pid_t tid;
+	struct group *group; /* reference-counted */
+	struct counts traced;
+	uint64_t grown; /* the new lowest page of its stack, until the fault that asked for it */
+	GByteArray *held; /* the events of an execve, until it is known whether it worked */
+	GByteArray *stack; /* its top, in the current call */
+	struct site caller; /* worked out from that; ip is 0 until then */
+	GString *texts[SYSCALL_TEXTS]; /* for the current call */
+	bool has_text[SYSCALL_TEXTS];
+};
+
+/* By tid. Removing a task frees it. */
+GHashTable *tasks_new(void);
+/* Takes over a reference to the group. */
+struct task *tasks_add(GHashTable *tasks, pid_t tid, struct group *group);
+void tasks_renumber(GHashTable *tasks, struct task *task, pid_t tid);
+
+static inline struct task *tasks_find(GHashTable *tasks, pid_t tid)
+{
+	return g_hash_table_lookup(tasks, GINT_TO_POINTER(tid));
+}
+
+/* Takes over the model's reference to its layout. */
+struct group *group_new(const struct group *model);
+struct group *group_share(struct group *group);
+void group_release(struct group *group);
+
+#endif
