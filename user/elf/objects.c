@@ -70,7 +70,9 @@ static bool may_begin_object(const struct space *space, unsigned int index, bool
 	       region_same_file(region, space_region(space, index));
 	     index++, pieces++)
 		*code |= space_region(space, index)->flags & VMVIEW_VMA_EXEC;
-	return *code || pieces > 1;
+	/* A library may have no code. But reading a memfd can swap its pages in, so be sparing. */
+	return *code || (pieces > 1 && !(region->flags & VMVIEW_VMA_DELETED) &&
+			 space_region(space, index - pieces + 1)->start == region->end);
 }
 
 /* Whether each segment that has bytes in the file is mapped where this bias puts it. */
