@@ -7,9 +7,11 @@
 
 #define DEFAULT_THRESHOLD (128 * KIB)
 #define QUICK_MISSES 384
+/* The mappings of other allocators, which blocks get merged with, tend to be multiples of this. */
+#define ROUND_SIZE (256 * KIB)
 
 struct blocks {
-	GArray *found; /* struct range */
+	GArray *found; /* struct part */
 	uint64_t bytes;
 };
 
@@ -19,6 +21,8 @@ struct search {
 	const struct glibc *glibc;
 	enum blocks_effort effort;
 	uint64_t smallest, misses;
+	uint64_t phase,
+		stride; /* where this pass tries first in each gap, and then; 0 for no more */
 	struct blocks blocks;
 };
 
@@ -64,16 +68,16 @@ static uint64_t block_at(const struct search *search, uint64_t page)
 	return is_mapped(search->space, page, page + size) ? size : 0;
 }
 
-/* Where to try after a miss. A stride of 0 gives up. */
-static uint64_t next_try(const struct search *search, uint64_t at, struct range gap,
-			 uint64_t stride)
+/* Where to try after a miss. */
+static uint64_t next_try(const struct search *search, uint64_t at, struct range gap)
 {
+	const uint64_t stride = search->stride;
 	struct page_cursor cursor;
 	struct run run;
 
 	if (!stride || at + stride >= gap.end)
 		return gap.end;
-	if (search->effort == BLOCKS_QUICK || stride > PAGE_BYTES)
+	if (search->effort == BLOCKS_QUICK)
 		return at + stride;
 	cursor = pages_begin(search->space, (struct range){ at + stride, gap.end });
 	while (pages_next(&cursor, &run))
@@ -83,21 +87,24 @@ static uint64_t next_try(const struct search *search, uint64_t at, struct range 
 }
 
 /* Adds what stays unexplained to `left`. Returns where the last block ends, maybe past the gap. */
-static uint64_t search_gap(struct search *search, struct range gap, uint64_t stride, GArray *left)
+static uint64_t search_gap(struct search *search, struct range gap, GArray *left)
 {
 	uint64_t unexplained = gap.start;
 
-	for (uint64_t at = gap.start; at < gap.end && !search_is_over(search);) {
+	for (uint64_t at = gap.start + search->phase; at < gap.end && !search_is_over(search);) {
 		const uint64_t size = block_at(search, at);
 
 		if (!size) {
 			search->misses++;
-			at = next_try(search, at, gap, stride);
+			at = next_try(search, at, gap);
 			continue;
 		}
 		if (unexplained < at)
 			g_array_append_vals(left, &(struct range){ unexplained, at }, 1);
-		g_array_append_vals(search->blocks.found, &(struct range){ at, at + size }, 1);
+		/* In the middle of a mapping, data can look like a header. */
+		marks_add(search->blocks.found,
+			  (struct part){ at, at + size, ROLE_HEAP, "large malloc block",
+					 .guess = search->stride });
 		search->blocks.bytes += size;
 		unexplained = at += size;
 	}
@@ -107,15 +114,16 @@ static uint64_t search_gap(struct search *search, struct range gap, uint64_t str
 }
 
 /* Takes over the gaps, and returns those that are left. */
-static GArray *search_gaps(struct search *search, GArray *gaps, uint64_t stride)
+static GArray *search_gaps(struct search *search, GArray *gaps)
 {
 	GArray *left = g_array_new(false, false, sizeof(struct range));
 	uint64_t done = 0;
 
 	array_for_each(struct range, gap, gaps) {
 		gap->start = MAX(gap->start, done);
-		if (gap->start < gap->end)
-			done = search_gap(search, *gap, stride, left);
+		/* The odd pages below a block are among the odd pages of its gap. */
+		if (gap->start < gap->end && (gap->end - gap->start) % ROUND_SIZE >= search->phase)
+			done = search_gap(search, *gap, left);
 	}
 	g_array_unref(gaps);
 	return left;
@@ -142,28 +150,19 @@ static GArray *first_gaps(const struct search *search)
 	return gaps;
 }
 
-static int lowest_first(const void *first, const void *second)
-{
-	const struct range *a = first, *b = second;
-
-	return (a->start > b->start) - (a->start < b->start);
-}
-
 static struct blocks blocks_find(const struct peek *peek, const struct space *space,
 				 const struct glibc *glibc, enum blocks_effort effort)
 {
-	/* Other allocators' mappings, which blocks are merged with, tend to have round sizes. */
-	static const uint64_t strides[] = { 0, 256 * KIB, PAGE_BYTES };
 	struct search search = { peek, space, glibc, .effort = effort };
 	GArray *gaps;
 
-	search.blocks.found = g_array_new(false, false, sizeof(struct range));
+	search.blocks.found = marks_new();
 	search.smallest = effort == BLOCKS_QUICK ? MIN(glibc->map_threshold, DEFAULT_THRESHOLD) : 0;
-	gaps = first_gaps(&search);
-	for (size_t i = 0; i < G_N_ELEMENTS(strides); i++)
-		gaps = search_gaps(&search, gaps, strides[i]);
+	gaps = search_gaps(&search, first_gaps(&search));
+	search.stride = effort == BLOCKS_QUICK ? ROUND_SIZE : PAGE_BYTES;
+	for (; search.phase < search.stride && !search_is_over(&search); search.phase += PAGE_BYTES)
+		gaps = search_gaps(&search, gaps);
 	g_array_unref(gaps);
-	g_array_sort(search.blocks.found, lowest_first);
 	return search.blocks;
 }
 
@@ -187,18 +186,15 @@ static void name_arenas(struct space *space, const struct glibc *glibc)
 GArray *blocks_name(const struct peek *peek, struct space *space, const struct glibc *glibc,
 		    enum blocks_effort effort)
 {
-	g_autoptr(GArray) marks = marks_new();
 	struct blocks blocks;
-	bool sure;
 
 	name_arenas(space, glibc);
 	blocks = blocks_find(peek, space, glibc, effort);
-	/* Data can look like a header. Only malloc's own count rules that out. */
-	sure = blocks.bytes == glibc->mapped_bytes && blocks.found->len == glibc->mapped_count;
-	array_for_each(const struct range, block, blocks.found)
-		marks_add(marks, (struct part){ block->start, block->end, ROLE_HEAP,
-						"large malloc block", .guess = !sure });
-	marks_apply(marks, space, MARKS_ON_ANONYMOUS);
+	/* malloc's own totals settle any doubt. */
+	if (blocks.bytes == glibc->mapped_bytes && blocks.found->len == glibc->mapped_count)
+		array_for_each(struct part, block, blocks.found)
+			block->guess = false;
+	marks_apply(blocks.found, space, MARKS_ON_ANONYMOUS);
 	if (blocks.bytes < glibc->mapped_bytes)
 		space_note(
 			space, "%" PRIu64 "K of malloc's large blocks could not be located: %s.",

@@ -15,7 +15,7 @@ enum blocks_effort {
 
 /*
  * Names the mappings of thread arenas, then the large blocks among what is still anonymous.
- * Returns the blocks, as ascending struct range.
+ * Returns the blocks, as ascending struct part.
  */
 GArray *blocks_name(const struct peek *peek, struct space *space, const struct glibc *glibc,
 		    enum blocks_effort effort);

@@ -71,5 +71,4 @@ void marks_apply(GArray *marks, struct space *space, enum marks_reach reach)
 		mark = region_merge(space_region(space, index), mark, end, reach);
 		done = space_region(space, index)->end;
 	}
-	g_array_set_size(marks, 0);
 }

@@ -13,7 +13,7 @@ enum marks_reach {
 GArray *marks_new(void);
 /* The name is interned. An empty part is dropped. */
 void marks_add(GArray *marks, struct part part);
-/* Names the bytes of each mark, and empties the list. Where two overlap, the lower one wins. */
+/* Sorts the marks, and names the bytes of each. Where two overlap, the lower one wins. */
 void marks_apply(GArray *marks, struct space *space, enum marks_reach reach);
 
 #endif

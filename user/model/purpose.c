@@ -32,26 +32,36 @@ static int costliest_first(const void *first, const void *second)
 	return (a->size < b->size) - (a->size > b->size);
 }
 
-static struct purpose purpose_of(const struct region *region, const struct row *row)
+static struct purpose purpose_of(const struct space *space, const struct row *row)
 {
-	struct purpose purpose = { .role = row->part->role,
-				   .guess = row->part->guess,
+	const struct region *region = space_region(space, row->first);
+	const struct object *object = row_object(space, row);
+	const struct part *part = row->part;
+	struct purpose purpose = { .role = part->role,
+				   .guess = part->guess,
 				   .count = 1,
 				   .size = row->size,
 				   .usage = row->usage };
 
-	if (purpose.role == ROLE_VDSO)
-		return purpose;
-	if (region->object && row->range.start < region->object->end) {
+	if (object) {
 		purpose.role = ROLE_TEXT;
-		purpose.name = region->object->name;
-	} else if (region->path) {
+		purpose.name = object_label(object);
+	} else if (part->role == ROLE_GUARD || part->role == ROLE_TLS || part->tid) {
+		return purpose;
+	} else if (part->name && (part->role != ROLE_RESERVED || region->path)) {
+		purpose.name = part->name;
+	} else if (region->path && part->role != ROLE_VDSO) {
 		purpose.name = path_last_part(region->path);
-	} else if (purpose.role == ROLE_ANON) {
-		purpose.name = row->part->name;
-		purpose.block_size = purpose.name ? 0 : row->size;
+	} else if (part->role == ROLE_ANON) {
+		purpose.block_size = row->size;
 	}
 	return purpose;
+}
+
+/* vmview's own few names for these say more than the role does, whatever they cost. */
+static bool keeps_name(const struct purpose *purpose)
+{
+	return purpose->role == ROLE_HEAP || purpose->role == ROLE_STACK || purpose->guess;
 }
 
 /* `places` maps each purpose to its place in the list, plus one. */
@@ -87,7 +97,7 @@ GArray *purpose_list(const struct space *space, unsigned int singled_out)
 		g_array_set_size(rows, 0);
 		outline_parts(space, i, rows);
 		array_for_each(const struct row, row, rows) {
-			const struct purpose purpose = purpose_of(space_region(space, i), row);
+			const struct purpose purpose = purpose_of(space, row);
 
 			purpose_add(each, places, &purpose);
 		}
@@ -95,11 +105,13 @@ GArray *purpose_list(const struct space *space, unsigned int singled_out)
 	g_array_sort(each, costliest_first);
 	g_hash_table_remove_all(places);
 	array_for_each(struct purpose, purpose, each) {
-		if (singled_out && (purpose->name || purpose->block_size)) {
-			singled_out--;
-		} else {
-			purpose->name = NULL;
-			purpose->block_size = 0;
+		if (!keeps_name(purpose) && (purpose->name || purpose->block_size)) {
+			if (singled_out) {
+				singled_out--;
+			} else {
+				purpose->name = NULL;
+				purpose->block_size = 0;
+			}
 		}
 		purpose_add(list, places, purpose);
 	}

@@ -18,7 +18,7 @@ struct sheet {
 	const struct space *space;
 	struct vmview_usage total;
 	unsigned int address_width, label_width, cells;
-	bool swap_column;
+	bool swap_column, guessed;
 	page_kinds drawn;
 	GString *label;
 };
@@ -129,38 +129,75 @@ static const char *like_words(enum role role)
 	return words[role] ? words[role] : role_meaning(role);
 }
 
-/* Fills in the sheet's label, and returns the word before it. */
-static const char *row_label(const struct sheet *sheet, const struct row *row)
+/* A question mark fits where "(a guess)" would be cut off. */
+static void label_guess(struct sheet *sheet, bool guess)
+{
+	if (guess)
+		g_string_append_c(sheet->label, '?');
+	sheet->guessed |= guess;
+}
+
+static void label_one(const struct sheet *sheet, const struct row *row)
 {
 	const struct region *region = space_region(sheet->space, row->first);
 	const uint64_t limit = sheet->space->process.stack_limit;
+	struct part part = *row->part;
+
+	part.guess = false;
+	if (part.role == ROLE_STACK && !part.name && limit != UNKNOWN)
+		g_string_printf(sheet->label, "main%s ↓ up to %s",
+				sheet->label_width > 24 ? " thread" : "", format_size(limit).text);
+	else
+		label_append(sheet->label, region, &part, row->range);
+}
+
+static void label_like(const struct sheet *sheet, const struct row *row)
+{
+	const struct part *part = row->part;
+	const struct formatted count = format_count(row->members);
+
+	if (part->role == ROLE_VDSO)
+		g_string_assign(sheet->label, like_words(part->role));
+	else if (part->role == ROLE_HEAP && part->name)
+		g_string_printf(sheet->label, "%s %ss", count.text, part->name);
+	else if (part->role == ROLE_STACK || part->role == ROLE_FILE)
+		g_string_printf(sheet->label, "%s %s", count.text, like_words(part->role));
+	else
+		g_string_printf(sheet->label, "%s (%s maps)", part->name ?: like_words(part->role),
+				count.text);
+}
+
+/* Fills in the sheet's label, and returns the word before it. */
+static const char *row_label(struct sheet *sheet, const struct row *row)
+{
+	const struct object *object = row_object(sheet->space, row);
 	GString *label = g_string_truncate(sheet->label, 0);
 
-	switch (row->kind) {
-	case ROW_MMAP:
-		g_string_printf(label, "%s mappings, listed below", format_count(row->count).text);
-		return "mmap";
-	case ROW_OBJECT:
-		g_string_append(label, region->object->name);
-		return region->object->kind == OBJECT_LIBRARY	  ? "lib" :
-		       region->object->kind == OBJECT_INTERPRETER ? "loader" :
-								    "exe";
-	case ROW_LIKE:
-		g_string_printf(label, "%s (%s maps)", like_words(row->part->role),
+	if (row->kind == ROW_MMAP) {
+		g_string_printf(label,
+				sheet->label_width > 24 ? "%s mappings, listed below" :
+							  "%s, listed below",
 				format_count(row->count).text);
-		break;
-	case ROW_ONE:
-		label_append(label, region, row->part, row->range);
-		if (row->part->role == ROLE_STACK && region->path && limit != UNKNOWN)
-			g_string_append_printf(label, " up to %s", format_size(limit).text);
-		break;
+		return "mmap";
 	}
+	if (row->kind == ROW_OBJECT && object) {
+		g_string_append(label, object_label(object));
+		return object->kind == OBJECT_LIBRARY	  ? "lib" :
+		       object->kind == OBJECT_INTERPRETER ? "loader" :
+							    "exe";
+	}
+	if (row->members > 1)
+		label_like(sheet, row);
+	else
+		label_one(sheet, row);
+	label_guess(sheet, row->part->guess);
 	return row->part->role == ROLE_RESERVED ? "spare" : role_name(row->part->role);
 }
 
 static void show_row(struct sheet *sheet, const struct row *row)
 {
 	struct term *term = sheet->term;
+	const unsigned int label_end = sheet->address_width + 3 + ROLE_WIDTH + sheet->label_width;
 
 	term_right(term, format_hex(row->range.start).text, sheet->address_width);
 	term_put(term, " ┃ ");
@@ -169,7 +206,8 @@ static void show_row(struct sheet *sheet, const struct row *row)
 				 STYLE_PLAIN);
 	term_left(term, row_label(sheet, row), ROLE_WIDTH);
 	term_style(term, STYLE_PLAIN);
-	term_left(term, sheet->label->str, sheet->label_width);
+	/* A kernel address is longer than the others. */
+	term_left(term, sheet->label->str, label_end - MIN(term->column, label_end - 1));
 	term_goto(term, term->column + 1);
 	term_left(term, row->perms, PERMS_WIDTH);
 	put_figures(sheet, row->size, &row->usage);
@@ -234,16 +272,18 @@ static void show_rows(struct sheet *sheet, const GArray *rows, uint64_t smallest
 
 static void purpose_label(GString *label, const struct purpose *purpose, unsigned int singled_out)
 {
-	if (purpose->name)
-		g_string_assign(label, purpose->name);
+	if (purpose->name && purpose->role == ROLE_STACK)
+		g_string_printf(label, "stack%s of %s%s", plural(purpose->count), purpose->name,
+				plural(purpose->count));
+	else if (purpose->name)
+		g_string_printf(label, "%s%s", purpose->name,
+				purpose->role == ROLE_HEAP ? plural(purpose->count) : "");
 	else if (purpose->block_size)
 		g_string_printf(label, "unnamed block%s of %s", plural(purpose->count),
 				format_size(purpose->block_size).text);
 	else
 		g_string_printf(label, "%s%s", singled_out & (1U << purpose->role) ? "other " : "",
 				like_words(purpose->role));
-	if (purpose->guess)
-		g_string_append(label, " (some a guess)");
 }
 
 static void show_purposes(struct sheet *sheet)
@@ -253,12 +293,13 @@ static void show_purposes(struct sheet *sheet)
 	unsigned int singled_out = 0;
 
 	array_for_each(const struct purpose, purpose, purposes)
-		if (purpose->name || purpose->block_size)
+		if ((purpose->name || purpose->block_size) && purpose->role != ROLE_STACK)
 			singled_out |= 1U << purpose->role;
 	term_newline(term);
 	show_titles(sheet, "MAPS", "MMAP, BY PURPOSE", "OF RSS");
 	array_for_each(const struct purpose, purpose, purposes) {
 		purpose_label(sheet->label, purpose, singled_out);
+		label_guess(sheet, purpose->guess);
 		term_right(term, format_count(purpose->count).text, sheet->address_width);
 		term_put(term, "   ");
 		term_left(term, sheet->label->str,
@@ -285,9 +326,11 @@ static void show_remarks(const struct sheet *sheet, enum fold fold)
 		term_paragraph(term, 1, "%s mappings are folded here; --all gives each a row.",
 			       format_count(sheet->space->regions->len).text);
 	if (sheet->space->saved_at)
-		term_paragraph(term, 1, "From a snapshot of %s.", format_time(sheet->space->saved_at).text);
+		term_paragraph(term, 1, "From a snapshot of %s.",
+			       format_time(sheet->space->saved_at).text);
 	else
-		term_paragraph(term, 1, "Next: vmview pages %d stack    vmview addr %d SYMBOL", process->pid, process->pid);
+		term_paragraph(term, 1, "Next: vmview pages %d stack    vmview addr %d SYMBOL",
+			       process->pid, process->pid);
 }
 
 void map_show(struct term *term, const struct space *space, bool all)
@@ -308,5 +351,7 @@ void map_show(struct term *term, const struct space *space, bool all)
 			       format_size(sheet.total.hugetlb).text);
 	if (!term->brief)
 		show_remarks(&sheet, fold);
+	if (sheet.guessed)
+		term_paragraph(term, 1, "A name that ends in ? is a guess.");
 	view_notes(term, space);
 }

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "view/picture.h"
 
+#include "model/outline.h"
+
 static const struct {
 	const char *glyph, *meaning;
 	enum style style;
@@ -138,8 +140,8 @@ void label_append(GString *label, const struct region *region, const struct part
 {
 	const struct object *object = region->object;
 
-	if (object && object->kind != OBJECT_VDSO && part->start < object->end) {
-		g_string_append(label, object->name);
+	if (object && object->kind != OBJECT_VDSO && part->start < object->end && !part->name) {
+		g_string_append(label, object_label(object));
 		if (!append_sections(label, object, range))
 			g_string_append_printf(label, " %s",
 					       part->role == ROLE_HEADER   ? "headers" :
