@@ -13,6 +13,8 @@
 GArray *variables_read(struct unwinder *unwinder, const struct backtrace *backtrace,
 		       unsigned int index);
 
+/* The part of it at an offset: "v[2]", "box.corner.y". The caller frees it. */
+char *variable_member(const struct variable *variable, uint64_t offset);
 /*
  * For a pointer: what lies `offset` bytes into what it points at, as the source would spell
  * it after the pointer's name: "->next", "->at.x", "[3]", or "" for all of *p. The caller

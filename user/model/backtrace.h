@@ -26,7 +26,7 @@ struct code_point {
 };
 
 enum frame_method {
-	FRAME_LAST, /* its caller was not found */
+	FRAME_LAST, /* it is the outermost, or where it ends was not found */
 	FRAME_CFI,
 	FRAME_SIGNAL, /* the kernel made it; the next frame was interrupted, not calling */
 	FRAME_POINTER,
@@ -34,11 +34,12 @@ enum frame_method {
 };
 
 struct frame {
-	uint64_t pc; /* the next instruction: in all but the innermost, a return address */
+	uint64_t pc; /* the next instruction: a return address, unless it is interrupted */
 	uint64_t sp;
 	uint64_t cfa; /* the caller's sp before its call; UNKNOWN if it was not found */
 	const struct code_point *code;
-	enum frame_method method; /* how its caller was found */
+	enum frame_method method; /* how its CFA was found */
+	bool is_interrupted; /* it made no call: it is the innermost, or a signal came */
 	uint32_t known; /* a bit for each register */
 	uint64_t registers[REGISTERS_MAX];
 };
@@ -50,6 +51,7 @@ struct backtrace {
 	char *cut_short; /* why the walk ended before the outermost frame; or NULL */
 };
 
+struct backtrace *backtrace_new(const struct thread *thread);
 void backtrace_free(struct backtrace *backtrace);
 DEFINE_CLEANUP(backtrace)
 

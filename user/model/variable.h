@@ -6,7 +6,7 @@
 #include "model/base.h"
 
 enum variable_home {
-	HOME_NONE, /* optimised out, or in a register whose value is lost */
+	HOME_NONE, /* optimised out */
 	HOME_MEMORY,
 	HOME_REGISTER,
 	HOME_COMPUTED, /* it is stored nowhere, or in pieces, but its value can be worked out */

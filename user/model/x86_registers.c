@@ -105,6 +105,20 @@ static size_t argument_offset(const struct thread *thread, unsigned int index)
 	return offsets[!!(thread->flags & VMVIEW_THREAD_32BIT_SYSCALL)][index];
 }
 
+uint32_t x86_known_registers(const struct thread *thread)
+{
+	const struct x86_abi *abi = x86_abi(thread_word_size(thread));
+	uint32_t known = BIT(abi->sp) | BIT(abi->ip);
+
+	if (thread->capture != CAPTURE_PROCFS)
+		return thread->capture == CAPTURE_NONE ? 0 : BIT(abi->count) - 1;
+	for (unsigned int i = 0; x86_syscall_word_size(thread) && i < X86_SYSCALL_ARGS; i++)
+		for (unsigned int number = 0; number < abi->count; number++)
+			if (abi->registers[number].offset == argument_offset(thread, i))
+				known |= BIT(number);
+	return known;
+}
+
 uint64_t x86_syscall_argument(const struct thread *thread, unsigned int index)
 {
 	return field_value(&thread->registers, argument_offset(thread, index),

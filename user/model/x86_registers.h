@@ -33,6 +33,8 @@ const char *x86_register_name(const struct x86_abi *abi, unsigned int number, ui
 /* The register of the nth integer argument; negative if that goes on the stack. */
 int x86_argument_register(const struct x86_abi *abi, unsigned int index);
 
+/* A bit for each register that the capture has. */
+uint32_t x86_known_registers(const struct thread *thread);
 /* The base of fs, or for 32-bit code of gs; 0 if it is not known or not set. */
 uint64_t x86_thread_pointer(const struct thread *thread);
 

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Call frame information: at each instruction, how to get the caller's registers back. */
+#ifndef ELF_CFI_H
+#define ELF_CFI_H
+
+#include "elf/expression.h"
+
+struct cfi_row {
+	bool is_signal_frame;
+	bool is_outermost;
+	struct expression cfa;
+	struct expression rules[REGISTERS_MAX]; /* empty where the function has saved nothing */
+
+	/* What the expressions point into. */
+	Dwarf_Frame *frame;
+	Dwarf_Op storage[REGISTERS_MAX][3];
+};
+
+/* NULL if there is none for this address of the process. */
+struct cfi_row *cfi_row_new(const struct object *object, uint64_t address, enum debug_reach reach);
+void cfi_row_free(struct cfi_row *row);
+DEFINE_CLEANUP(cfi_row)
+
+/* Whether the CFA is this register plus a constant. */
+bool cfi_row_is_based_on(const struct cfi_row *row, unsigned int number, uint64_t *offset);
+
+#endif

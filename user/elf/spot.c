@@ -1,0 +1,180 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "elf/spot.h"
+
+#include <dwarf.h>
+
+#include "elf/demangle.h"
+#include "elf/place.h"
+
+#define NESTING_MAX 128
+
+struct function_range {
+	uint64_t start, end;
+	Dwarf_Die die;
+};
+
+
+uint64_t die_number(Dwarf_Die *die, unsigned int attribute)
+{
+	Dwarf_Attribute found;
+	Dwarf_Word number;
+
+	return dwarf_formudata(dwarf_attr_integrate(die, attribute, &found), &number) ? UNKNOWN :
+											number;
+}
+
+bool die_reference(Dwarf_Die *die, unsigned int attribute, Dwarf_Die *result)
+{
+	Dwarf_Attribute found;
+
+	return dwarf_formref_die(dwarf_attr_integrate(die, attribute, &found), result);
+}
+
+static void collect_ranges(Dwarf_Die *function, GArray *ranges)
+{
+	struct function_range range = { .die = *function };
+	Dwarf_Addr base;
+
+	/* The linker leaves the functions that it discards at address 0. */
+	for (ptrdiff_t at = 0; (at = dwarf_ranges(function, at, &base, &range.start, &range.end)) > 0;)
+		if (range.start && range.start < range.end)
+			g_array_append_val(ranges, range);
+}
+
+/* A function may be defined in a namespace, a class, or another function. */
+static void collect_functions(Dwarf_Die *parent, GArray *ranges, unsigned int depth)
+{
+	die_for_each_child(child, parent) {
+		if (dwarf_tag(&child) == DW_TAG_subprogram)
+			collect_ranges(&child, ranges);
+		if (depth < NESTING_MAX)
+			collect_functions(&child, ranges, depth + 1);
+	}
+}
+
+static int range_compare(const void *first, const void *second)
+{
+	const struct function_range *a = first, *b = second;
+
+	return (a->start > b->start) - (a->start < b->start);
+}
+
+static int range_find(const void *key, const void *element)
+{
+	const struct function_range *range = element;
+	const uint64_t *address = key;
+
+	return (*address >= range->end) - (*address < range->start);
+}
+
+/* dwarf_getscopes() would search the whole unit for each address. */
+static const struct function_range *function_at(Dwarf_Die *unit, uint64_t address)
+{
+	static GHashTable *by_unit;
+	GArray *ranges;
+
+	if (!by_unit)
+		by_unit = g_hash_table_new(NULL, NULL);
+	ranges = g_hash_table_lookup(by_unit, unit->addr);
+	if (!ranges) {
+		ranges = g_array_sized_new(false, false, sizeof(struct function_range), 1);
+		collect_functions(unit, ranges, 0);
+		g_array_sort(ranges, range_compare);
+		g_hash_table_insert(by_unit, unit->addr, ranges);
+	}
+	return bsearch(&address, ranges->data, ranges->len, sizeof(struct function_range),
+		       range_find);
+}
+
+static bool enter_scope(Dwarf_Die *scope, uint64_t address)
+{
+	die_for_each_child(child, scope) {
+		const int tag = dwarf_tag(&child);
+
+		if ((tag == DW_TAG_lexical_block || tag == DW_TAG_inlined_subroutine) &&
+		    dwarf_haspc(&child, address) > 0) {
+			*scope = child;
+			return true;
+		}
+	}
+	return false;
+}
+
+static struct source_line call_line(Dwarf_Die *unit, Dwarf_Die *call)
+{
+	const uint64_t file = die_number(call, DW_AT_call_file);
+	const uint64_t line = die_number(call, DW_AT_call_line);
+	Dwarf_Files *files;
+
+	if (line == UNKNOWN || dwarf_getsrcfiles(unit, &files, NULL))
+		return (struct source_line){ 0 };
+	return (struct source_line){ dwarf_filesrc(files, file, NULL, NULL), (int)line };
+}
+
+static void read_scopes(struct spot *spot)
+{
+	const struct image *image = spot->point.object->image;
+	const uint64_t address = spot_file_address(spot);
+	struct code_point *point = &spot->point;
+	const struct function_range *function;
+	Dwarf_Die unit, scope;
+
+	if (!debuginfo_unit_at(image, address, &unit))
+		return;
+	point->source = debuginfo_line_at(image, address);
+	function = function_at(&unit, address);
+	if (!function)
+		return;
+	scope = function->die;
+	if (!point->function) {
+		point->function = dwarf_diename(&scope);
+		point->function_start = function->start + point->object->bias;
+	}
+	do
+		g_array_append_val(spot->scopes, scope);
+	while (spot->scopes->len < NESTING_MAX && enter_scope(&scope, address));
+
+	for (unsigned int i = spot->scopes->len; i--;) {
+		Dwarf_Die *call = &g_array_index(spot->scopes, Dwarf_Die, i);
+
+		if (dwarf_tag(call) != DW_TAG_inlined_subroutine)
+			continue;
+		g_array_append_vals(point->inlined,
+				    &(struct inlined_call){ dwarf_diename(call) ?: "?", point->source }, 1);
+		point->source = call_line(&unit, call);
+	}
+}
+
+struct spot *spot_new(const struct space *space, uint64_t address, enum debug_reach reach)
+{
+	const struct place place = place_at(space, address);
+	struct spot *spot = g_new0(struct spot, 1);
+
+	spot->address = address;
+	spot->is_executable = place.region && (place.region->flags & VMVIEW_VMA_EXEC);
+	spot->scopes = g_array_new(false, false, sizeof(Dwarf_Die));
+	spot->point.inlined = g_array_new(false, false, sizeof(struct inlined_call));
+	spot->point.object = place.object;
+	if (!place.object || !spot->is_executable)
+		return spot;
+	if (place.symbol) {
+		spot->point.function = demangle(place.symbol->name);
+		spot->point.function_start = address - place.symbol_offset;
+	}
+	spot->row = cfi_row_new(place.object, address, reach);
+	if (debuginfo_in_reach(place.object, reach))
+		read_scopes(spot);
+	return spot;
+}
+
+void spot_free(struct spot *spot)
+{
+	if (spot->row)
+		cfi_row_free(spot->row);
+	if (spot->declarations)
+		g_array_unref(spot->declarations);
+	g_array_unref(spot->scopes);
+	g_array_unref(spot->point.inlined);
+	g_free(spot->canary);
+	g_free(spot);
+}
