@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Address spaces that are large in one way each: resident MIB, vmas COUNT, or sparse GIB. */
+/* Address spaces, each large in one way: resident MIB, forked MIB, vmas COUNT or sparse GIB. */
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -32,6 +32,21 @@ static void make_vmas(size_t count)
 		must(mprotect(start + page * PAGE, PAGE, PROT_READ) == 0);
 }
 
+/* Returns in the child, which has copied one page in 64. */
+static void fork_and_write(size_t size)
+{
+	char *start = touch(size, PAGE);
+	const pid_t child = fork();
+
+	must(child >= 0);
+	if (child)
+		for (;;)
+			pause();
+	for (size_t offset = 0; offset < size; offset += 64 * PAGE)
+		start[offset] = 2;
+	fact_number("child", getpid());
+}
+
 int main(int argc, char **argv)
 {
 	size_t amount;
@@ -40,6 +55,8 @@ int main(int argc, char **argv)
 	amount = strtoul(argv[2], NULL, 10);
 	if (!strcmp(argv[1], "resident"))
 		touch(amount * MIB, PAGE);
+	else if (!strcmp(argv[1], "forked"))
+		fork_and_write(amount * MIB);
 	else if (!strcmp(argv[1], "sparse"))
 		touch(amount * GIB, GIB);
 	else if (!strcmp(argv[1], "vmas"))

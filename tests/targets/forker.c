@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * A parent and child whose pages have known fates. The argument picks the kind of page:
- * small, thp, hugetlb or ksm. Each SIGUSR1 then makes the child write again.
+ * small, thp, hugetlb or ksm. With small pages, SIGUSR1 makes the child change some more.
  */
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
+
 
 #include "target.h"
 
@@ -83,7 +83,7 @@ static void small_pages(void)
 {
 	char *big = map(64 * MIB, MAP_PRIVATE, MADV_NOHUGEPAGE);
 	char *moved = map(8 * PAGE, MAP_PRIVATE, 0), *to = map(8 * PAGE, MAP_PRIVATE, 0);
-	char *swapped = map(8 * PAGE, MAP_PRIVATE, 0);
+	char *swapped = map(8 * PAGE, MAP_PRIVATE, 0), *came;
 
 	mixed = map(64 * PAGE, MAP_PRIVATE, 0);
 	write_pages(big, 0, 64 * MIB / PAGE);
@@ -110,7 +110,9 @@ static void small_pages(void)
 	read_pages(swapped, 0, 1);
 	must(madvise(mixed + 50 * PAGE, 3 * PAGE, MADV_PAGEOUT) == 0);
 	must(mprotect(mixed, 64 * PAGE, PROT_READ) == 0);
-	fact_range("came", map(5 * PAGE, MAP_SHARED | MAP_POPULATE, 0), 5 * PAGE);
+	came = map(5 * PAGE, MAP_SHARED, 0);
+	write_pages(came, 0, 5);
+	fact_range("came", came, 5 * PAGE);
 	must(munmap(to, 8 * PAGE) == 0);
 }
 

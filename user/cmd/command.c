@@ -133,6 +133,14 @@ error_t options_parse_all(int key, char *text G_GNUC_UNUSED, struct argp_state *
 	return 0;
 }
 
+error_t options_parse_output(int key, char *text, struct argp_state *state)
+{
+	if (key != 'o')
+		return ARGP_ERR_UNKNOWN;
+	*(const char **)state->input = text;
+	return 0;
+}
+
 struct term *options_term(const struct options *options, FILE *out)
 {
 	return term_new(out, options->color, options->ascii, options->brief);

@@ -32,6 +32,8 @@ struct options {
 struct options options_parse(const struct argp *own, void *input, int argc, char **argv);
 /* The parser for a command whose one option is --all, with the key 'a'. Its input is a bool. */
 error_t options_parse_all(int key, char *text, struct argp_state *state);
+/* The same for -o. Its input is a const char *. */
+error_t options_parse_output(int key, char *text, struct argp_state *state);
 struct term *options_term(const struct options *options, FILE *out);
 
 /* These exit on misuse. */

@@ -5,14 +5,6 @@
 #include "view/picture.h"
 #include "view/space_json.h"
 
-static error_t parse_output(int key, char *text, struct argp_state *state)
-{
-	if (key != 'o')
-		return ARGP_ERR_UNKNOWN;
-	*(const char **)state->input = text;
-	return 0;
-}
-
 static const struct argp_option save_options[] = {
 	{ "output", 'o', "FILE", .doc = "Where to keep the snapshot" },
 	{ 0 },
@@ -20,7 +12,7 @@ static const struct argp_option save_options[] = {
 
 static const struct argp save_argp = {
 	save_options,
-	parse_output,
+	options_parse_output,
 	"TARGET -o FILE",
 	.doc = "Keep a snapshot of an address space: its mappings, pages, frames and symbols, and "
 	       "none of its contents.\v"

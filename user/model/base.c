@@ -10,9 +10,9 @@ unsigned int ranges_first_above(const void *items, unsigned int count, size_t si
 
 	while (low < high) {
 		const unsigned int middle = low + (high - low) / 2;
+		const struct range *range = G_STRUCT_MEMBER_P(items, size * middle);
 
-		if (G_STRUCT_MEMBER(uint64_t, items, middle * size + offsetof(struct range, end)) <=
-		    address)
+		if (range->end <= address)
 			low = middle + 1;
 		else
 			high = middle;
