@@ -96,9 +96,10 @@ teardown() {
 	grep -q "pid $PID" "$SHARED/map"
 }
 
+# The figures are what /proc said when the fixture was saved.
 @test "a snapshot of format 1 still opens, whole" {
 	run -0 vmview map --json --from tests/fixtures/format-1.vms
-	assert_json '[.comm, (.regions | length), .totals.rss]' 'FIXTURE_MAP'
+	assert_json '[.comm, (.regions | length), .totals.rss]' '["layout",17,540672]'
 	run -0 vmview addr --json --from tests/fixtures/format-1.vms counter
-	assert_json '.addresses[0] | [.addr, .section, .pfn]' 'FIXTURE_ADDR'
+	assert_json '.addresses[0] | [.addr, .section, .pfn]' '["0x55c144f3f0b4",".data",1063219]'
 }

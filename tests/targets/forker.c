@@ -6,7 +6,6 @@
 #include <string.h>
 #include <sys/mman.h>
 
-
 #include "target.h"
 
 #define HUGE (2 * MIB)

@@ -45,16 +45,19 @@ static void fill_region(struct space *space, struct region *region)
 			bank = roll(2);
 		}
 		run.end = run.start + PAGE_BYTES;
-		run.frame = run.state == VMVIEW_STATE_ZERO ? 1 : (run.start >> PAGE_BITS) + bank * MIB;
+		run.frame =
+			run.state == VMVIEW_STATE_ZERO ? 1 : (run.start >> PAGE_BITS) + bank * MIB;
 		if (run.state != VMVIEW_STATE_ABSENT)
 			pages_append(space, &run, region->start, true);
 	}
 	region->usage = pages_usage(space, region_clip(region, RANGE_ALL));
 	region_reset(region, ROLE_ANON, NULL);
 	for (unsigned int marks = roll(4); marks--;) {
-		const uint64_t start = region->start - 100 + roll((unsigned int)(region->end - region->start));
+		const uint64_t start =
+			region->start - 100 + roll((unsigned int)(region->end - region->start));
 
-		region_mark(region, &(struct part){ .start = start, .end = start + 1 + roll(20000),
+		region_mark(region, &(struct part){ .start = start,
+						    .end = start + 1 + roll(20000),
 						    .role = roll(2) ? ROLE_HEAP : ROLE_TLS });
 	}
 }
@@ -65,8 +68,11 @@ static struct space *random_space(void)
 
 	space->source = "module";
 	space->process = (struct process){ .pid = 1, .word_size = 8, .levels = 4 };
-	for (unsigned int page = roll(8), end; (end = page + 1 + roll(12)) <= PAGES; page = end + roll(3))
-		fill_region(space, space_add_region(space, &(struct region){ .start = address_of(page), .end = address_of(end) }));
+	for (unsigned int page = roll(8), end; (end = page + 1 + roll(12)) <= PAGES;
+	     page = end + roll(3))
+		fill_region(space,
+			    space_add_region(space, &(struct region){ .start = address_of(page),
+								      .end = address_of(end) }));
 	return space;
 }
 
@@ -113,7 +119,9 @@ static void comparisons_match_page_by_page(void **state G_GNUC_UNUSED)
 		AUTO(space) first = random_space();
 		AUTO(space) second = random_space();
 		const unsigned int low = roll(PAGES), high = low + 1 + roll(PAGES - low);
-		AUTO(sharing) sharing = sharing_new(first, second, (struct range){ address_of(low), address_of(high) });
+		AUTO(sharing)
+		sharing = sharing_new(first, second,
+				      (struct range){ address_of(low), address_of(high) });
 		AUTO(changes) changes = changes_new(first, second);
 		uint64_t within[FATES] = { 0 }, all[FATES] = { 0 };
 
