@@ -12,6 +12,7 @@ struct unwinder {
 	memory_reader *read;
 	void *context;
 	GHashTable *spots; /* by address */
+	struct range hidden;
 };
 
 struct walk {
@@ -26,7 +27,7 @@ struct unwinder *unwinder_new(const struct space *space, enum debug_reach reach,
 {
 	GHashTable *spots = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)spot_free);
 
-	return g_memdup2(&(struct unwinder){ space, reach, read, context, spots },
+	return g_memdup2(&(struct unwinder){ space, reach, read, context, .spots = spots },
 			 sizeof(struct unwinder));
 }
 
@@ -34,6 +35,11 @@ void unwinder_free(struct unwinder *unwinder)
 {
 	g_hash_table_unref(unwinder->spots);
 	g_free(unwinder);
+}
+
+void unwinder_hide(struct unwinder *unwinder, struct range range)
+{
+	unwinder->hidden = range;
 }
 
 const struct space *unwinder_space(const struct unwinder *unwinder)
@@ -44,9 +50,12 @@ const struct space *unwinder_space(const struct unwinder *unwinder)
 size_t unwinder_read(const struct unwinder *unwinder, const struct thread *thread, uint64_t address,
 		     void *buffer, size_t size)
 {
-	const size_t copied = thread ? thread_read(thread, address, buffer, size) : 0;
 	const struct region *region;
+	size_t copied;
 
+	if (address < unwinder->hidden.end)
+		size = MIN(size, MAX(address, unwinder->hidden.start) - address);
+	copied = thread ? thread_read(thread, address, buffer, size) : 0;
 	if (copied == size)
 		return size;
 	address += copied;

@@ -26,6 +26,8 @@ struct backtrace *unwinder_walk_some(struct unwinder *unwinder, const struct thr
 /* What is at this instruction. For a return address, ask for the byte before it. */
 const struct code_point *unwinder_code_at(struct unwinder *unwinder, uint64_t address);
 
+/* From now on these bytes read as if they were not in RAM, wherever a pointer leads. */
+void unwinder_hide(struct unwinder *unwinder, struct range range);
 const struct space *unwinder_space(const struct unwinder *unwinder);
 /* From the thread's copy of its stack, and else from the process. The thread may be NULL. */
 size_t unwinder_read(const struct unwinder *unwinder, const struct thread *thread, uint64_t address,

@@ -269,6 +269,7 @@ static struct variable read_variable(struct reading *reading, struct declaration
 static void variable_clear(void *variable)
 {
 	g_free(((struct variable *)variable)->value);
+	g_free(((struct variable *)variable)->points_at);
 }
 
 GArray *variables_read(struct unwinder *unwinder, const struct backtrace *backtrace,

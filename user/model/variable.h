@@ -27,6 +27,8 @@ struct variable {
 	char *value; /* "11", "0x55d4", "{1, 2}"; NULL if unknown */
 	const char *why_unknown; /* "optimised out" */
 	uint64_t word; /* the first bytes of the value, such as a pointer's */
+	bool has_slot; /* it lies in its frame; set by elf/slots.c */
+	char *points_at; /* set by elf/pointee.c */
 	const void *dwarf_type; /* for elf/variables.c */
 };
 

@@ -46,7 +46,7 @@ static struct range stack_extent(const struct space *space, const struct thread 
 			end = pointer;
 		else if (region->flags & VMVIEW_VMA_GROWSDOWN || !g_strcmp0(region->path, "[stack]"))
 			end = region->end;
-		return (struct range){ MAX(start, region->start),
+		return (struct range){ start,
 				       MIN(MIN(end, region->end), start + COPY_MAX) };
 	}
 	return (struct range){ 0, 0 };
@@ -72,6 +72,10 @@ static void copy_stack(struct thread *thread, void *context)
 	const struct copying *copying = context;
 
 	copy_range(copying->target, thread, stack_extent(copying->space, thread));
+	/* Its stack is newer than the space, so it will be read only once the thread runs again. */
+	if (!thread->stack->len && !space_region_at(copying->space, thread->registers.sp) &&
+	    thread->capture == CAPTURE_STOPPED)
+		thread->flags |= VMVIEW_THREAD_UNSTABLE;
 }
 
 static struct thread *thread_from_record(const struct vmview_thread *record)
@@ -182,6 +186,15 @@ static void read_kernel_stack(int tasks, struct thread *thread)
 					(void *)g_intern_string(strchr(line, ' ') + 1));
 }
 
+static GPtrArray *none_found(const struct target *target, pid_t only, GError **error)
+{
+	if (only)
+		fail(error, ESRCH, "process %d has no live thread %d", target->process.pid, only);
+	else
+		process_fail(&target->process, ESTALE, error);
+	return NULL;
+}
+
 static GPtrArray *from_procfs(const struct target *target, int tasks, pid_t only, GError **error)
 {
 	g_autoptr(GArray) ids = proc_list(tasks, ".");
@@ -197,10 +210,7 @@ static GPtrArray *from_procfs(const struct target *target, int tasks, pid_t only
 		read_position(tasks, thread);
 		g_ptr_array_add(threads, g_steal_pointer(&thread));
 	}
-	if (threads->len)
-		return g_steal_pointer(&threads);
-	process_fail(&target->process, ESTALE, error);
-	return NULL;
+	return threads->len ? g_steal_pointer(&threads) : none_found(target, only, error);
 }
 
 static int tasks_open(const struct target *target)
@@ -242,10 +252,8 @@ GPtrArray *threads_capture(struct target *target, const struct space *space, pid
 	if (target->source != &module_source)
 		return capture_by_ptrace(&(struct copying){ target, space }, tid, error);
 	threads = from_module(target, VMVIEW_QUERY_STACKS, tid, error);
-	if (threads && !threads->len) {
-		process_fail(&target->process, ESTALE, error);
-		return NULL;
-	}
+	if (threads && !threads->len)
+		return none_found(target, tid, error);
 	for (unsigned int i = 0; threads && i < threads->len; i++)
 		complete_capture(target, space, g_ptr_array_index(threads, i));
 	return g_steal_pointer(&threads);

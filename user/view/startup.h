@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef VIEW_STARTUP_H
+#define VIEW_STARTUP_H
+
+#include "model/startup.h"
+
+/* Adds to a ladder what lies above main. Unless `all`, long lists are folded. */
+void startup_add_rungs(GArray *ladder, const struct startup *startup, bool all);
+
+#endif
