@@ -5,7 +5,7 @@
 #include "cmd/subject.h"
 #include "elf/place_words.h"
 #include "elf/pointee.h"
-#include "elf/slots.h"
+#include "elf/frame_slots.h"
 #include "source/activity.h"
 #include "source/module.h"
 #include "source/startup.h"
@@ -70,7 +70,7 @@ static struct frame_contents *read_contents(void *context, const struct backtrac
 					    unsigned int index)
 {
 	const struct inspection *inspection = context;
-	struct frame_contents *contents = slots_read(inspection->unwinder, backtrace, index);
+	struct frame_contents *contents = frame_slots_read(inspection->unwinder, backtrace, index);
 
 	pointees_fill(inspection->pointees, backtrace->thread, contents);
 	return contents;

@@ -27,7 +27,7 @@ struct variable {
 	char *value; /* "11", "0x55d4", "{1, 2}"; NULL if unknown */
 	const char *why_unknown; /* "optimised out" */
 	uint64_t word; /* the first bytes of the value, such as a pointer's */
-	bool has_slot; /* it lies in its frame; set by elf/slots.c */
+	bool has_slot; /* it lies in its frame; set by elf/frame_slots.c */
 	char *points_at; /* set by elf/pointee.c */
 	const void *dwarf_type; /* for elf/variables.c */
 };

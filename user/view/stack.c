@@ -4,7 +4,7 @@
 #include "view/frames.h"
 #include "view/ladder.h"
 #include "view/picture.h"
-#include "view/slots.h"
+#include "view/frame_slots.h"
 #include "view/startup.h"
 #include "view/x86_registers.h"
 
@@ -162,7 +162,7 @@ static void add_frame(struct screen *screen, GArray *ladder, const struct backtr
 	AUTO(frame_contents) contents = report->contents(report->context, backtrace, index);
 	const struct object *object = backtrace_frame(backtrace, index)->code->object;
 
-	slots_add_rungs(ladder, backtrace, index, contents, screen->all);
+	frame_slots_add_rungs(ladder, backtrace, index, contents, screen->all);
 	screen->has_variables |= contents->variables != NULL;
 	screen->lacks_variables |= object && object->kind == OBJECT_EXECUTABLE && contents->slots->len;
 }

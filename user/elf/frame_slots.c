@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "elf/slots.h"
+#include "elf/frame_slots.h"
 
 #include "elf/spot.h"
 #include "elf/variables.h"
@@ -221,7 +221,7 @@ static void fill_gaps(struct filling *filling, bool with_stale)
 		 contents->slots);
 }
 
-struct frame_contents *slots_read(struct unwinder *unwinder, const struct backtrace *backtrace,
+struct frame_contents *frame_slots_read(struct unwinder *unwinder, const struct backtrace *backtrace,
 				  unsigned int index)
 {
 	const struct frame *frame = backtrace_frame(backtrace, index);

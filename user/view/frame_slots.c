@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "view/slots.h"
+#include "view/frame_slots.h"
 
 #include "elf/place_words.h"
 #include "view/frames.h"
@@ -240,7 +240,7 @@ static void add_unnamed(struct sketch *sketch, const struct slot *first, const s
 	add_folded(sketch, first, end);
 }
 
-void slots_add_rungs(GArray *ladder, const struct backtrace *backtrace, unsigned int index,
+void frame_slots_add_rungs(GArray *ladder, const struct backtrace *backtrace, unsigned int index,
 		     const struct frame_contents *contents, bool all)
 {
 	struct sketch sketch = { ladder,   backtrace->abi, backtrace_frame(backtrace, index),
