@@ -5,9 +5,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cmd/command.h"
-#include "cmd/naming.h"
+#include "cmd/scene.h"
 #include "elf/debuginfo.h"
+#include "model/ending.h"
 #include "model/syscall.h"
 #include "model/x86_calls.h"
 
@@ -23,7 +23,7 @@ enum {
 struct pursuit {
 	struct tracee *tracee;
 	const struct where *where;
-	struct space *space;
+	struct scene *scene;
 	GArray *spots; /* empty until the place is found */
 	struct object home; /* the object that holds them */
 	uint64_t hits;
@@ -71,25 +71,12 @@ static const struct argp_option destination_options[] = {
 const struct argp destination_argp = { .options = destination_options,
 				       .parser = destination_parse };
 
-char *ending_describe(int status)
+void pursuit_expect_command(const struct options *options, const char *name)
 {
-	return WIFSIGNALED(status) ?
-		       g_strdup_printf("was killed by %s", signal_name(WTERMSIG(status))) :
-		       g_strdup_printf("exited with status %d", WEXITSTATUS(status));
-}
-
-struct space *pursuit_survey(const struct tracee *tracee, struct target **kept, GError **error)
-{
-	AUTO(target) target = target_open(tracee->stop.tid, SOURCE_PROCFS, error);
-	AUTO(space)
-	space = target ? target_load(target, VMVIEW_QUERY_LAYOUT, RANGE_ALL, error) : NULL;
-
-	if (*error)
-		return NULL;
-	naming_objects(target, space);
-	if (kept)
-		*kept = g_steal_pointer(&target);
-	return g_steal_pointer(&space);
+	if (!options->command)
+		command_misuse("%s runs a command, given after '--': vmview %s -- ./a.out", name,
+			       name);
+	options_expect_end(options->args);
 }
 
 static bool is_function(const struct where *where, const char *name)
@@ -130,7 +117,7 @@ static void spots_comment(const struct pursuit *pursuit)
 
 static bool home_is_loaded(const struct pursuit *pursuit)
 {
-	const struct region *region = space_region_at(pursuit->space, pursuit->home.start);
+	const struct region *region = space_region_at(pursuit->scene->space, pursuit->home.start);
 
 	return region && region->object && region->object->image == pursuit->home.image &&
 	       region->object->bias == pursuit->home.bias;
@@ -144,8 +131,8 @@ static bool spots_find(struct pursuit *pursuit, GError **error)
 
 	g_array_set_size(pursuit->spots, 0);
 	for (size_t kind = 0; kind < G_N_ELEMENTS(order); kind++) {
-		for (unsigned int i = pursuit->space->objects->len; i--;) {
-			const struct object *object = space_object(pursuit->space, i);
+		for (unsigned int i = pursuit->scene->space->objects->len; i--;) {
+			const struct object *object = space_object(pursuit->scene->space, i);
 
 			if (object->kind != order[kind] || !may_hold(pursuit, object) ||
 			    (object->kind == OBJECT_VDSO && !pursuit->started))
@@ -165,12 +152,12 @@ static bool spots_find(struct pursuit *pursuit, GError **error)
 /* The objects have changed. */
 static bool search(struct pursuit *pursuit, GError **error)
 {
-	g_clear_pointer(&pursuit->space, space_free);
-	pursuit->space = pursuit_survey(pursuit->tracee, NULL, error);
-	if (!pursuit->space)
+	g_clear_pointer(&pursuit->scene, scene_free);
+	pursuit->scene = scene_open(pursuit->tracee->stop.tid, error);
+	if (!pursuit->scene)
 		return false;
 	if (pursuit->where->kind == WHERE_ENTRY) {
-		spots_set(pursuit, pursuit->space->process.entry);
+		spots_set(pursuit, pursuit->scene->space->process.entry);
 		return true;
 	}
 	return (pursuit->spots->len && home_is_loaded(pursuit)) || spots_find(pursuit, error);
@@ -192,7 +179,7 @@ static bool arm(struct pursuit *pursuit, GError **error)
 							    pursuit->home.kind == OBJECT_LIBRARY :
 							    pursuit->where->kind != WHERE_EXIT;
 	if (!spots->len && !pursuit->started)
-		breakpoints.addresses[0] = pursuit->space->process.entry;
+		breakpoints.addresses[0] = pursuit->scene->space->process.entry;
 	for (unsigned int i = 0; i < MIN(spots->len, BREAKPOINTS_MAX); i++)
 		breakpoints.addresses[i] = g_array_index(spots, struct spot, i).address;
 	return tracee_set_breakpoints(pursuit->tracee, &breakpoints, error);
@@ -215,7 +202,7 @@ static void main_find(struct pursuit *pursuit)
 			continue;
 		argument =
 			x86_first_argument(now, tracee_peek(tracee, now->sp + x86_word_size(now)));
-		region = space_region_at(pursuit->space, argument);
+		region = space_region_at(pursuit->scene->space, argument);
 		if (region && (region->flags & VMVIEW_VMA_EXEC) && region->object &&
 		    region->object->kind == OBJECT_EXECUTABLE) {
 			pursuit->home = *region->object;
@@ -239,9 +226,9 @@ static bool fail_if_inlined(const struct pursuit *pursuit, const struct object *
 
 static bool fail_unknown(const struct pursuit *pursuit, GError **error)
 {
-	const struct object *program = space_executable(pursuit->space);
+	const struct object *program = space_executable(pursuit->scene->space);
 	const bool has_dwarf = program && debuginfo_open(program->image);
-	const char *comm = pursuit->space->process.comm;
+	const char *comm = pursuit->scene->space->process.comm;
 
 	if (pursuit->where->kind == WHERE_LINE)
 		return fail(error, ENOENT, "neither %s nor its libraries have lines from %s%s",
@@ -261,14 +248,14 @@ static bool at_entry(struct pursuit *pursuit, GError **error)
 		main_find(pursuit);
 	if (pursuit->spots->len || pursuit->where->kind == WHERE_EXIT)
 		return true;
-	if (!fail_if_inlined(pursuit, space_executable(pursuit->space), error))
+	if (!fail_if_inlined(pursuit, space_executable(pursuit->scene->space), error))
 		return false;
-	for (unsigned int i = 0; i < pursuit->space->objects->len; i++) {
-		if (!where_may_appear(space_object(pursuit->space, i)))
+	for (unsigned int i = 0; i < pursuit->scene->space->objects->len; i++) {
+		if (!where_may_appear(space_object(pursuit->scene->space, i)))
 			continue;
 		if (isatty(STDERR_FILENO))
 			command_warn("%s has no %s so far; running on, in case it loads more code",
-				     pursuit->space->process.comm, pursuit->where->text);
+				     pursuit->scene->space->process.comm, pursuit->where->text);
 		return true;
 	}
 	return fail_unknown(pursuit, error);
@@ -318,7 +305,7 @@ static bool at_breakpoint(struct pursuit *pursuit, const struct destination *des
 static bool fail_unreached(const struct pursuit *pursuit, uint64_t wanted, GError **error)
 {
 	g_autofree char *ending = ending_describe(pursuit->tracee->stop.status);
-	const char *comm = pursuit->space->process.comm, *place = pursuit->where->text;
+	const char *comm = pursuit->scene->space->process.comm, *place = pursuit->where->text;
 
 	if (pursuit->hits)
 		return fail(error, ENOENT,
@@ -326,7 +313,7 @@ static bool fail_unreached(const struct pursuit *pursuit, uint64_t wanted, GErro
 			    place, pursuit->hits, plural(pursuit->hits), wanted, comm, ending);
 	if (!pursuit->spots->len && pursuit->started && pursuit->where->kind != WHERE_EXIT)
 		return fail_unknown(pursuit, error);
-	return fail_if_inlined(pursuit, space_executable(pursuit->space), error) &&
+	return fail_if_inlined(pursuit, space_executable(pursuit->scene->space), error) &&
 	       fail(error, ENOENT, "%s was never reached: %s %s first", place, comm, ending);
 }
 
@@ -338,7 +325,7 @@ static bool at_ending(const struct pursuit *pursuit)
 		return false;
 	if (WIFSIGNALED(status))
 		command_warn("%s is being killed by %s; 'vmview why' explains a crash",
-			     pursuit->space->process.comm, signal_name(WTERMSIG(status)));
+			     pursuit->scene->space->process.comm, signal_name(WTERMSIG(status)));
 	return true;
 }
 
@@ -380,7 +367,7 @@ bool pursuit_run(struct tracee *tracee, const struct destination *destination, G
 	struct pursuit pursuit = { .tracee = tracee, .where = &destination->where, .spots = spots };
 	const bool arrived = pursue(&pursuit, destination, error);
 
-	g_clear_pointer(&pursuit.space, space_free);
+	g_clear_pointer(&pursuit.scene, scene_free);
 	if (!arrived)
 		return false;
 	tracee->stop_at_syscalls = false;

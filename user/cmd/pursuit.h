@@ -3,10 +3,8 @@
 #ifndef CMD_PURSUIT_H
 #define CMD_PURSUIT_H
 
-#include <argp.h>
-
+#include "cmd/command.h"
 #include "elf/where.h"
-#include "source/target.h"
 #include "source/tracee.h"
 
 struct destination {
@@ -25,10 +23,7 @@ extern const struct argp destination_argp;
  */
 bool pursuit_run(struct tracee *tracee, const struct destination *destination, GError **error);
 
-/* The stopped program's objects and roles, through /proc. `target` may be NULL. */
-struct space *pursuit_survey(const struct tracee *tracee, struct target **target, GError **error);
-
-/* "exited with status 3" or "was killed by SIGSEGV", from a status of wait(). */
-char *ending_describe(int status);
+/* For the commands that take no pid. Exits on misuse. */
+void pursuit_expect_command(const struct options *options, const char *name);
 
 #endif

@@ -91,8 +91,7 @@ static bool subject_run(struct subject *subject, GError **error)
 {
 	const struct options *options = &subject->options;
 
-	subject->tracee =
-		tracee_start(options->command, options->json ? TRACEE_STDOUT_TO_STDERR : 0, error);
+	subject->tracee = tracee_start(options->command, options->json, error);
 	if (!subject->tracee || !pursuit_run(subject->tracee, &subject->destination, error))
 		return false;
 	subject->pid = subject->tracee->pid;

@@ -200,13 +200,6 @@ static bool path_matches(const char *directory, const char *path, const char *na
 	return g_str_has_suffix(whole, ending);
 }
 
-static const char *unit_directory(Dwarf_Die *unit)
-{
-	Dwarf_Attribute attribute;
-
-	return dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute));
-}
-
 /* The function, or the inlined call, that holds the address. */
 static Dwarf_Off function_scope(Dwarf_Die *unit, uint64_t address)
 {
@@ -224,7 +217,7 @@ static Dwarf_Off function_scope(Dwarf_Die *unit, uint64_t address)
 static bool statements_find(const struct where *where, const struct image *image, Dwarf_Die *unit,
 			    GArray *found)
 {
-	const char *directory = unit_directory(unit);
+	const char *directory = code_unit_directory(unit);
 	bool has_file = false;
 	Dwarf_Lines *lines;
 	size_t count;

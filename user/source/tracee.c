@@ -100,10 +100,11 @@ static enum stop_cause signal_cause(struct traced_thread *thread, int number)
 	ptrace(PTRACE_GETSIGINFO, thread->tid, NULL, signal);
 	if (number == SIGTRAP && signal->si_code == TRAP_HWBKPT)
 		return STOP_BREAKPOINT;
-	/* The three are a step over an instruction, out of a syscall, and into a handler. */
+	if (number == SIGTRAP && thread->stepping && signal->si_code == TRAP_UNK)
+		return STOP_HANDLER;
+	/* The second is how a step over a syscall ends. */
 	if (number == SIGTRAP && thread->stepping &&
-	    (signal->si_code == TRAP_TRACE || signal->si_code == TRAP_BRKPT ||
-	     signal->si_code == TRAP_UNK))
+	    (signal->si_code == TRAP_TRACE || signal->si_code == TRAP_BRKPT))
 		return STOP_STEP;
 	thread->signal = number;
 	return STOP_SIGNAL;
@@ -314,44 +315,26 @@ uint64_t tracee_peek(const struct tracee *tracee, uint64_t address)
 	return x86_word_size(&tracee->stop.registers) == 4 ? (uint32_t)word : word;
 }
 
-/* Puts another file behind a descriptor. Returns a copy of the old one, for stream_restore(). */
-static int stream_replace(int stream, int file)
+static struct launch *launch_diverted(char *const *argv, GError **error)
 {
-	const int saved = fcntl(stream, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+	const int saved = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+	struct launch *launch;
 
-	if (saved >= 0)
-		dup2(file, stream);
-	return saved;
-}
-
-static void stream_restore(int stream, int saved)
-{
-	if (saved >= 0) {
-		dup2(saved, stream);
-		close(saved);
+	if (saved < 0) {
+		fail_errno(error, "cannot write the output");
+		return NULL;
 	}
-}
-
-static struct launch *launch_with_streams(char *const *argv, unsigned int streams, GError **error)
-{
-	const int nothing =
-		streams & TRACEE_NO_STDIN ? open("/dev/null", O_RDONLY | O_CLOEXEC) : -1;
-	const int input = nothing >= 0 ? stream_replace(STDIN_FILENO, nothing) : -1;
-	const int output = streams & TRACEE_STDOUT_TO_STDERR ?
-				   stream_replace(STDOUT_FILENO, STDERR_FILENO) :
-				   -1;
-	struct launch *launch = launch_hold(argv, error);
-
-	stream_restore(STDIN_FILENO, input);
-	stream_restore(STDOUT_FILENO, output);
-	if (nothing >= 0)
-		close(nothing);
+	dup2(STDERR_FILENO, STDOUT_FILENO);
+	launch = launch_hold(argv, error);
+	dup2(saved, STDOUT_FILENO);
+	close(saved);
 	return launch;
 }
 
-struct tracee *tracee_start(char *const *argv, unsigned int streams, GError **error)
+struct tracee *tracee_start(char *const *argv, bool stdout_to_stderr, GError **error)
 {
-	AUTO(launch) launch = launch_with_streams(argv, streams, error);
+	AUTO(launch)
+	launch = stdout_to_stderr ? launch_diverted(argv, error) : launch_hold(argv, error);
 	AUTO(tracee) tracee = NULL;
 
 	if (!launch)

@@ -15,6 +15,7 @@ enum stop_cause {
 	STOP_EXEC, /* a new program, with one thread and no breakpoints */
 	STOP_BREAKPOINT,
 	STOP_STEP,
+	STOP_HANDLER, /* a step has led into a signal's handler instead */
 	STOP_SYSCALL, /* on the way in or out */
 	STOP_SIGNAL, /* about to be delivered, which the next run or step does */
 	STOP_THREAD_END, /* of the thread that was stepped or run to an address */
@@ -39,13 +40,8 @@ struct tracee {
 	struct breakpoints breakpoints;
 };
 
-enum tracee_stream {
-	TRACEE_STDOUT_TO_STDERR = 1 << 0,
-	TRACEE_NO_STDIN = 1 << 1,
-};
-
 /* Runs the command, as the invoking user, up to its first STOP_EXEC. */
-struct tracee *tracee_start(char *const *argv, unsigned int streams, GError **error);
+struct tracee *tracee_start(char *const *argv, bool stdout_to_stderr, GError **error);
 /* Kills the process, unless it has ended. */
 void tracee_free(struct tracee *tracee);
 DEFINE_CLEANUP(tracee)

@@ -6,6 +6,8 @@
 #include "model/base.h"
 
 #define BREAKPOINTS_MAX 4
+/* The trap and resume flags: a tracer's doing, not the program's. */
+#define X86_DEBUG_FLAGS (UINT64_C(1) << 8 | UINT64_C(1) << 16)
 
 struct breakpoints {
 	uint64_t addresses[BREAKPOINTS_MAX]; /* 0 for none */
