@@ -2,8 +2,10 @@
 #include "elf/symbols.h"
 
 #include "elf/binary.h"
+#include "elf/relocations.h"
 
-#define VERSION_HIDDEN 0x8000
+/* Symbols can share their text, so copies of it could be far larger than the file. */
+#define STUB_NAME_MAX 4096
 
 /* Of printf, _IO_printf and __GI_printf, people know the first. */
 static uint8_t symbol_rank(const GElf_Sym *symbol, const char *name, bool old_version)
@@ -81,6 +83,50 @@ static void size_labels(struct image *image)
 	}
 }
 
+/* The best name of each IFUNC so far, by its address. */
+static GHashTable *index_ifuncs(const GArray *symbols)
+{
+	GHashTable *ifuncs = g_hash_table_new(NULL, NULL);
+
+	array_for_each(struct symbol, symbol, symbols) {
+		const struct symbol *rival;
+
+		if (symbol->type != STT_GNU_IFUNC)
+			continue;
+		rival = g_hash_table_lookup(ifuncs, (void *)symbol->start);
+		if (!rival || symbol->rank >= rival->rank)
+			g_hash_table_insert(ifuncs, (void *)symbol->start, symbol);
+	}
+	return ifuncs;
+}
+
+/* No table lists PLT stubs. Each takes the name of the function that its slot is for. */
+static void add_stubs(struct image *image, struct dynamic *dynamic)
+{
+	g_autoptr(GArray) stubs = g_array_new(false, false, sizeof(struct symbol));
+	g_autoptr(GHashTable) ifuncs = index_ifuncs(image->symbols);
+	const GArray *slots = relocations_got(dynamic);
+
+	array_for_each(const struct relocation, slot, slots) {
+		struct symbol stub = { slot->stub.start, slot->stub.size, NULL, STT_FUNC, 0 };
+		const char *name = dynamic_symbol(dynamic, slot->symbol).name;
+
+		if (slot->type->kind == RELOCATION_IRELATIVE) {
+			const struct symbol *ifunc =
+				g_hash_table_lookup(ifuncs, (void *)slot->addend);
+
+			name = ifunc ? ifunc->name : NULL;
+		}
+		if (stub.size && name) {
+			g_autofree char *label = g_strdup_printf("%.*s@plt", STUB_NAME_MAX, name);
+
+			stub.name = g_intern_string(label);
+			g_array_append_val(stubs, stub);
+		}
+	}
+	g_array_append_vals(image->symbols, stubs->data, stubs->len);
+}
+
 const struct image *symbols_load(struct image *image)
 {
 	bool full;
@@ -92,6 +138,8 @@ const struct image *symbols_load(struct image *image)
 	       read_table(image->symbols, binary_debug_elf(image), SHT_SYMTAB);
 	if (!full)
 		read_table(image->symbols, binary_elf(image), SHT_DYNSYM);
+	if (dynamic_load(image))
+		add_stubs(image, dynamic_load(image));
 	image_sort_symbols(image);
 	if (full)
 		size_labels(image);

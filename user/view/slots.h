@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Tables of GOT slots and of relocations. */
+#ifndef VIEW_SLOTS_H
+#define VIEW_SLOTS_H
+
+#include "elf/slots.h"
+#include "view/term.h"
+
+/* Text, then spaces up to the column's end. Nothing is cut: the row goes on below if need be. */
+void table_cell(struct term *term, const char *text, unsigned int width);
+
+/* What the tables have shown so far, and so what is worth explaining. */
+struct slots_seen {
+	unsigned int marks; /* a bit for each mark in the first column */
+	bool stub, ifunc, nameless_ifunc, displaced;
+	const struct slot *called, *uncalled; /* an example of each */
+};
+
+/* `folded` leaves out the constants, and cuts the table to about a screen. */
+void slots_show_got(struct term *term, const struct space *space, const struct linked *linked,
+		    bool folded, struct slots_seen *seen);
+void slots_show_relocations(struct term *term, const struct space *space,
+			    const struct linked *linked, struct slots_seen *seen);
+/* Unless --brief. */
+void slots_legend(struct term *term, const struct slots_seen *seen);
+
+#endif
