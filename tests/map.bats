@@ -43,7 +43,7 @@ assert_width() {
 	value=$(readelf -sW "$TARGETS/layout-lld" | awk '$8 == "main" { print $2 }')
 	run -0 vmview map --json "$PID"
 	assert_json '[.objects[] | select(.kind == "executable") | .bias] | join(" ")' \
-		"$(printf %#x $((FACT[text] - 0x$value)))"
+		"$(printf %#x $((${FACT[text]} - 0x$value)))"
 	assert_json '[.regions[] | select(.offset == 0 and (.path // "" | endswith("-lld")))] | length > 1' true
 }
 

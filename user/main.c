@@ -74,7 +74,8 @@ static int run(int argc, char **argv)
 		return EXIT_SUCCESS;
 	}
 	command = take_command(&argc, &argv);
-	argv[0] = name = g_strconcat("vmview ", command->name, NULL);
+	name = g_strconcat("vmview ", command->name, NULL);
+	argv[0] = name;
 	return command->run(argc, argv);
 }
 

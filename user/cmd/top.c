@@ -65,7 +65,7 @@ static void census_take(struct census *census, pid_t pid, enum source_choice cho
 	AUTO(target) target = target_open(pid, choice, &error);
 	AUTO(space) space = target ? naming_load(target, VMVIEW_QUERY_RUNS, &error) : NULL;
 
-	if (!error) {
+	if (target && !error) {
 		/* smaps rounds each region's PSS down, and the sum drifts. */
 		const uint64_t rollup =
 			target->source == &module_source ? UNKNOWN : process_pss(target->proc);
