@@ -31,7 +31,7 @@ struct linked {
 	GPtrArray *needed; /* struct linked */
 	GPtrArray *scope; /* linkage_scope()'s */
 
-	/* struct slot, filled by the functions of elf/slots.h; NULL until then. */
+	/* struct got_slot, filled by the functions of elf/got_slots.h; NULL until then. */
 	GArray *got, *copies, *constants, *relocations;
 };
 

@@ -3,7 +3,7 @@
 
 #include "model/sections.h"
 #include "view/picture.h"
-#include "view/slots.h"
+#include "view/got_slots.h"
 
 #define TREE_WIDTH_MIN 16
 #define TREE_DEPTH_MAX 8
@@ -18,7 +18,7 @@ static void headline_lazy(GString *line, const struct linked *program)
 {
 	unsigned int functions = 0, bound = 0, unread = 0;
 
-	array_for_each(const struct slot, slot, program->got) {
+	array_for_each(const struct got_slot, slot, program->got) {
 		if (!slot_is(slot, RELOCATION_JUMP_SLOT))
 			continue;
 		functions++;
@@ -178,7 +178,7 @@ static void show_protection(struct term *term, const struct linked *linked)
 
 	if (!linked->got->len)
 		return;
-	array_for_each(const struct slot, slot, linked->got)
+	array_for_each(const struct got_slot, slot, linked->got)
 		writable += slot->writable;
 	term_paragraph(term, 1, "The GOT of %s has %s slot%s: %s read-only, %s writable.",
 		       linked->name, format_count(linked->got->len).text, plural(linked->got->len),

@@ -2,7 +2,7 @@
 #ifndef VIEW_LINK_H
 #define VIEW_LINK_H
 
-#include "elf/slots.h"
+#include "elf/got_slots.h"
 #include "view/json.h"
 #include "view/term.h"
 

@@ -18,7 +18,7 @@ static void json_path(struct json *json, const char *key, const struct linked *l
 }
 
 static void json_patch_fields(struct json *json, const struct linked *linked,
-			      const struct slot *slot)
+			      const struct got_slot *slot)
 {
 	const struct relocation *relocation = &slot->relocation;
 
@@ -39,7 +39,7 @@ static void json_patch_fields(struct json *json, const struct linked *linked,
 }
 
 static void json_slot(struct json *json, const struct space *space, const struct linked *linked,
-		      const struct slot *slot)
+		      const struct got_slot *slot)
 {
 	json_begin_object(json, NULL);
 	json_word(json, "slot", slot->address);
@@ -71,7 +71,7 @@ static void json_slots(struct json *json, const char *key, const struct space *s
 		return;
 	}
 	json_begin_array(json, key);
-	array_for_each(const struct slot, slot, slots)
+	array_for_each(const struct got_slot, slot, slots)
 		json_slot(json, space, linked, slot);
 	json_end(json);
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "elf/slots.h"
+#include "elf/got_slots.h"
 
 #include "elf/place.h"
 #include "model/pages.h"
@@ -35,12 +35,12 @@ static struct match look_up(const struct linkage *linkage, struct linked *user,
 	return match.linked ? match : find_in(linkage_scope(user), 0, wanted);
 }
 
-static uint64_t slot_wrap(const struct slot *slot, uint64_t value)
+static uint64_t slot_wrap(const struct got_slot *slot, uint64_t value)
 {
 	return slot->relocation.type->size == 4 ? (uint32_t)value : value;
 }
 
-static void name_pointee(const struct linkage *linkage, struct slot *slot)
+static void name_pointee(const struct linkage *linkage, struct got_slot *slot)
 {
 	struct place place;
 
@@ -63,7 +63,7 @@ static bool may_be_choice(const struct linkage *linkage, const struct linked *ch
 }
 
 /* What the value is, supposing that the loader took this definition. */
-static enum resolution explain(const struct linkage *linkage, const struct slot *slot,
+static enum resolution explain(const struct linkage *linkage, const struct got_slot *slot,
 			       const struct match *match)
 {
 	const struct dynamic_symbol *symbol = &match->symbol;
@@ -87,7 +87,7 @@ static enum resolution explain(const struct linkage *linkage, const struct slot 
 }
 
 /* Interposition: the object and its own dependencies would have given another definition. */
-static void set_provider(struct slot *slot, struct linked *user, const struct linked *provider,
+static void set_provider(struct got_slot *slot, struct linked *user, const struct linked *provider,
 			 struct wanted wanted)
 {
 	const struct linked *own;
@@ -100,7 +100,7 @@ static void set_provider(struct slot *slot, struct linked *user, const struct li
 		slot->displaced = own;
 }
 
-static void predict(const struct linkage *linkage, struct linked *user, struct slot *slot)
+static void predict(const struct linkage *linkage, struct linked *user, struct got_slot *slot)
 {
 	struct wanted wanted;
 
@@ -112,7 +112,7 @@ static void predict(const struct linkage *linkage, struct linked *user, struct s
 }
 
 /* The value leads, since RTLD_GLOBAL, RTLD_DEEPBIND and the like leave no public trace. */
-static void resolve_bound(const struct linkage *linkage, struct linked *user, struct slot *slot)
+static void resolve_bound(const struct linkage *linkage, struct linked *user, struct got_slot *slot)
 {
 	struct linked *holder = linkage_holder(linkage, slot->value);
 	struct wanted wanted = dynamic_want(slot->symbol, slot->version);
@@ -137,8 +137,8 @@ static void resolve_bound(const struct linkage *linkage, struct linked *user, st
 		name_pointee(linkage, slot);
 }
 
-static void resolve_symbol(const struct linkage *linkage, struct linked *user, struct slot *slot,
-			   bool weak)
+static void resolve_symbol(const struct linkage *linkage, struct linked *user,
+			   struct got_slot *slot, bool weak)
 {
 	if (slot_is(slot, RELOCATION_JUMP_SLOT) &&
 	    slot->value == slot_wrap(slot, slot->in_file + user->object->bias))
@@ -153,7 +153,7 @@ static void resolve_symbol(const struct linkage *linkage, struct linked *user, s
 }
 
 /* glibc has IFUNCs that it runs only for their effects: they return null. */
-static void resolve_own(const struct linkage *linkage, struct linked *user, struct slot *slot)
+static void resolve_own(const struct linkage *linkage, struct linked *user, struct got_slot *slot)
 {
 	const uint64_t plain = slot_wrap(slot, user->object->bias + slot->relocation.addend);
 
@@ -172,7 +172,7 @@ static void resolve_own(const struct linkage *linkage, struct linked *user, stru
 		name_pointee(linkage, slot);
 }
 
-static void resolve(const struct linkage *linkage, struct linked *user, struct slot *slot,
+static void resolve(const struct linkage *linkage, struct linked *user, struct got_slot *slot,
 		    bool weak)
 {
 	switch (slot->relocation.type->kind) {
@@ -197,11 +197,11 @@ static void resolve(const struct linkage *linkage, struct linked *user, struct s
 	}
 }
 
-static struct slot slot_read(struct linkage *linkage, const struct linked *user, uint64_t address,
-			     unsigned int size)
+static struct got_slot slot_read(struct linkage *linkage, const struct linked *user,
+				 uint64_t address, unsigned int size)
 {
-	struct slot slot = { .address = user->object->bias + address,
-			     .in_file = dynamic_file_word(user->dynamic, address, size) };
+	struct got_slot slot = { .address = user->object->bias + address,
+				 .in_file = dynamic_file_word(user->dynamic, address, size) };
 	const struct region *region = space_region_at(linkage->space, slot.address);
 
 	slot.writable = region && (region->flags & VMVIEW_VMA_WRITE);
@@ -220,13 +220,14 @@ static const char *ifunc_name(const struct linkage *linkage, const struct linked
 	return place.symbol && !place.symbol_offset ? place.symbol->name : NULL;
 }
 
-static struct slot slot_examine(struct linkage *linkage, struct linked *user,
-				const struct relocation *relocation)
+static struct got_slot slot_examine(struct linkage *linkage, struct linked *user,
+				    const struct relocation *relocation)
 {
 	const struct dynamic_symbol symbol = dynamic_symbol(user->dynamic, relocation->symbol);
 	const bool copy = relocation->type->kind == RELOCATION_COPY;
-	struct slot slot = slot_read(linkage, user, relocation->address,
-				     MIN(relocation->type->size, copy ? symbol.size : UINT_MAX));
+	struct got_slot slot =
+		slot_read(linkage, user, relocation->address,
+			  MIN(relocation->type->size, copy ? symbol.size : UINT_MAX));
 
 	slot.relocation = *relocation;
 	slot.symbol = symbol.name;
@@ -254,7 +255,7 @@ static bool is_relocated(struct linkage *linkage, const struct linked *linked)
 	bool overdue = false;
 
 	array_for_each(const struct relocation, relocation, relocations) {
-		const struct slot slot =
+		const struct got_slot slot =
 			slot_read(linkage, linked, relocation->address, relocation->type->size);
 
 		if (slot.resolution == RESOLUTION_UNREAD)
@@ -272,7 +273,7 @@ static bool is_relocated(struct linkage *linkage, const struct linked *linked)
 
 static GArray *slots_new(unsigned int room)
 {
-	return g_array_sized_new(false, false, sizeof(struct slot), room);
+	return g_array_sized_new(false, false, sizeof(struct got_slot), room);
 }
 
 static void read_constants(struct linkage *linkage, struct linked *linked, const char *name)
@@ -283,7 +284,7 @@ static void read_constants(struct linkage *linkage, struct linked *linked, const
 	if (!section || section->end - section->start > (uint64_t)CONSTANTS_MAX * size)
 		return;
 	for (uint64_t address = section->start; address + size <= section->end; address += size) {
-		struct slot slot;
+		struct got_slot slot;
 
 		if (relocation_at(linked->dynamic, address))
 			continue;
@@ -326,7 +327,7 @@ void slots_read_got(struct linkage *linkage, struct linked *linked)
 	linked->copies = slots_new(0);
 	linked->constants = slots_new(0);
 	array_for_each(const struct relocation, relocation, relocations) {
-		const struct slot slot = slot_examine(linkage, linked, relocation);
+		const struct got_slot slot = slot_examine(linkage, linked, relocation);
 
 		g_array_append_val(slot_is(&slot, RELOCATION_COPY) ? linked->copies : linked->got,
 				   slot);
@@ -344,7 +345,7 @@ void slots_read_relocations(struct linkage *linkage, struct linked *linked)
 	relocations = relocations_all(linked->dynamic);
 	linked->relocations = slots_new(relocations->len);
 	array_for_each(const struct relocation, relocation, relocations) {
-		const struct slot slot = slot_examine(
+		const struct got_slot slot = slot_examine(
 			linkage, linked,
 			relocation_at(linked->dynamic, relocation->address) ?: relocation);
 
@@ -352,14 +353,14 @@ void slots_read_relocations(struct linkage *linkage, struct linked *linked)
 	}
 }
 
-const char *slot_state(const struct slot *slot)
+const char *slot_state(const struct got_slot *slot)
 {
 	if (slot->resolution == RESOLUTION_UNREAD)
 		return NULL;
 	return slot->resolution <= RESOLUTION_UNRELOCATED ? "waiting" : "bound";
 }
 
-const char *slot_obstacle(const struct space *space, const struct slot *slot)
+const char *slot_obstacle(const struct space *space, const struct got_slot *slot)
 {
 	if (!space_region_at(space, slot->address))
 		return "unmapped";

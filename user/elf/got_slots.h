@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What the words that the loader patches hold now, and what that means. */
-#ifndef ELF_SLOTS_H
-#define ELF_SLOTS_H
+#ifndef ELF_GOT_SLOTS_H
+#define ELF_GOT_SLOTS_H
 
 #include "elf/linkage.h"
 #include "elf/relocations.h"
@@ -21,7 +21,7 @@ enum resolution {
 	RESOLUTION_PLAIN, /* nothing is claimed about the value */
 };
 
-struct slot {
+struct got_slot {
 	uint64_t address; /* in the process */
 	struct relocation relocation; /* its type is NULL for a constant */
 	const char *symbol, *version; /* or NULL */
@@ -44,20 +44,20 @@ void slots_read_got(struct linkage *linkage, struct linked *linked);
 /* Fills linked->relocations. */
 void slots_read_relocations(struct linkage *linkage, struct linked *linked);
 
-static inline bool slot_is(const struct slot *slot, enum relocation_kind kind)
+static inline bool slot_is(const struct got_slot *slot, enum relocation_kind kind)
 {
 	return slot->relocation.type && slot->relocation.type->kind == kind;
 }
 
 /* What the loader adds to the symbol. With -z mark-plt, a JUMP_SLOT's addend is only a remark. */
-static inline int64_t slot_addend(const struct slot *slot)
+static inline int64_t slot_addend(const struct got_slot *slot)
 {
 	return slot_is(slot, RELOCATION_JUMP_SLOT) ? 0 : slot->relocation.addend;
 }
 
 /* "waiting", "bound", or NULL if unknown. */
-const char *slot_state(const struct slot *slot);
+const char *slot_state(const struct got_slot *slot);
 /* Why the slot is unread: "swapped", "absent", "unmapped" or "unreadable". It needs the runs. */
-const char *slot_obstacle(const struct space *space, const struct slot *slot);
+const char *slot_obstacle(const struct space *space, const struct got_slot *slot);
 
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "view/slots.h"
+#include "view/got_slots.h"
 
 #include "elf/demangle.h"
 #include "elf/place_words.h"
@@ -43,7 +43,7 @@ struct table {
 	unsigned int name_width, offset_width, slot_width, address_width; /* each with its gap */
 };
 
-static enum mark slot_mark(const struct linked *linked, const struct slot *slot)
+static enum mark slot_mark(const struct linked *linked, const struct got_slot *slot)
 {
 	if (slot->resolution == RESOLUTION_UNREAD)
 		return MARK_UNKNOWN;
@@ -64,7 +64,7 @@ static void append_object(GString *text, const struct linked *linked)
 }
 
 /* The table's own object goes without saying. */
-static void append_pointee(const struct table *table, const char *lead, const struct slot *slot)
+static void append_pointee(const struct table *table, const char *lead, const struct got_slot *slot)
 {
 	GString *text = g_string_append(table->text, lead);
 
@@ -82,13 +82,13 @@ static void append_pointee(const struct table *table, const char *lead, const st
 				format_hex(slot->pointee_offset).text);
 }
 
-static void append_provider(GString *text, const char *lead, const struct slot *slot)
+static void append_provider(GString *text, const char *lead, const struct got_slot *slot)
 {
 	if (slot->provider)
 		append_object(g_string_append(text, lead), slot->provider);
 }
 
-static const char *tls_words(const struct slot *slot)
+static const char *tls_words(const struct got_slot *slot)
 {
 	if (slot_is(slot, RELOCATION_TLS_MODULE))
 		return "TLS module number";
@@ -97,7 +97,7 @@ static const char *tls_words(const struct slot *slot)
 	return slot_is(slot, RELOCATION_TLS_THREAD) ? "TLS offset" : "TLS descriptor";
 }
 
-static void append_constant(const struct table *table, const struct slot *slot)
+static void append_constant(const struct table *table, const struct got_slot *slot)
 {
 	static const char *const header[X86_GOT_HEADER_WORDS] = {
 		[X86_GOT_DYNAMIC] = "its .dynamic, as linked",
@@ -121,7 +121,7 @@ static void append_constant(const struct table *table, const struct slot *slot)
 	}
 }
 
-static void append_copy(GString *text, const struct slot *slot)
+static void append_copy(GString *text, const struct got_slot *slot)
 {
 	if (!slot_is(slot, RELOCATION_COPY)) {
 		append_provider(text, "the copy in ", slot);
@@ -132,7 +132,7 @@ static void append_copy(GString *text, const struct slot *slot)
 	append_provider(text, " from ", slot);
 }
 
-static void append_meaning(const struct table *table, const struct slot *slot)
+static void append_meaning(const struct table *table, const struct got_slot *slot)
 {
 	GString *text = table->text;
 
@@ -184,7 +184,7 @@ static void append_meaning(const struct table *table, const struct slot *slot)
 }
 
 /* Nothing is cut: what does not fit goes on a line of its own. */
-static void put_meaning(const struct table *table, const struct slot *slot)
+static void put_meaning(const struct table *table, const struct got_slot *slot)
 {
 	struct term *term = table->term;
 	const unsigned int column = term->column;
@@ -218,7 +218,7 @@ void table_cell(struct term *term, const char *text, unsigned int width)
 }
 
 /* Offsets from the thread pointer are negative, and would not fit a column as they are. */
-static struct formatted format_value(const struct slot *slot)
+static struct formatted format_value(const struct got_slot *slot)
 {
 	const uint64_t magnitude = slot->relocation.type && slot->relocation.type->size == 4 ?
 					   (uint32_t)-slot->value :
@@ -241,7 +241,7 @@ static void put_mark(const struct table *table, enum mark mark)
 	term_goto(table->term, 3);
 }
 
-static void got_row(const struct table *table, const struct slot *slot, const char *name)
+static void got_row(const struct table *table, const struct got_slot *slot, const char *name)
 {
 	const enum mark mark = slot_mark(table->linked, slot);
 	const struct stub *stub = &slot->relocation.stub;
@@ -287,21 +287,21 @@ static void fit_names(struct table *table, const GArray *slots)
 					NAME_WIDTH_MIN, NAME_WIDTH_MAX);
 
 	table->name_width = MAX(table->name_width, NAME_WIDTH_MIN);
-	array_for_each(const struct slot, slot, slots)
+	array_for_each(const struct got_slot, slot, slots)
 		if (slot->symbol && strnlen(slot->symbol, room) >= table->name_width)
 			table->name_width = MIN(strnlen(slot->symbol, room) + 1, room);
 }
 
 /* Functions that the code calls come first, as they are what most people look for. */
-static GPtrArray *got_rows(const struct linked *linked, bool folded, const struct slot **weak,
+static GPtrArray *got_rows(const struct linked *linked, bool folded, const struct got_slot **weak,
 			   unsigned int *weak_count)
 {
 	GPtrArray *rows = g_ptr_array_sized_new(linked->got->len);
 
-	array_for_each(struct slot, slot, linked->got)
+	array_for_each(struct got_slot, slot, linked->got)
 		if (slot->relocation.plt_index >= 0)
 			g_ptr_array_add(rows, slot);
-	array_for_each(struct slot, slot, linked->got) {
+	array_for_each(struct got_slot, slot, linked->got) {
 		if (slot->relocation.plt_index >= 0)
 			continue;
 		if (!folded || slot->resolution != RESOLUTION_NOWHERE)
@@ -309,9 +309,9 @@ static GPtrArray *got_rows(const struct linked *linked, bool folded, const struc
 		else if (!(*weak_count)++)
 			*weak = slot;
 	}
-	array_for_each(struct slot, slot, linked->copies)
+	array_for_each(struct got_slot, slot, linked->copies)
 		g_ptr_array_add(rows, slot);
-	array_for_each(struct slot, slot, linked->constants)
+	array_for_each(struct got_slot, slot, linked->constants)
 		if (!folded)
 			g_ptr_array_add(rows, slot);
 	return rows;
@@ -323,7 +323,7 @@ static void got_heading(struct table *table)
 	const struct linked *linked = table->linked;
 
 	table->offset_width = sizeof("STUB");
-	array_for_each(const struct slot, slot, linked->got)
+	array_for_each(const struct got_slot, slot, linked->got)
 		table->offset_width =
 			MAX(table->offset_width, hex_width(slot->relocation.stub.start));
 	table->offset_width = MIN(table->offset_width, table->address_width);
@@ -343,7 +343,7 @@ void slots_show_got(struct term *term, const struct space *space, const struct l
 {
 	g_autoptr(GString) text = g_string_new(NULL);
 	struct table table = table_begin(term, space, linked, seen, text);
-	const struct slot *weak = NULL;
+	const struct got_slot *weak = NULL;
 	unsigned int weak_count = 0, shown;
 	g_autoptr(GPtrArray) rows = got_rows(linked, folded, &weak, &weak_count);
 
@@ -354,7 +354,7 @@ void slots_show_got(struct term *term, const struct space *space, const struct l
 	got_heading(&table);
 	shown = folded && rows->len > FOLDED_ROWS + 1 ? FOLDED_ROWS : rows->len;
 	for (unsigned int i = 0; i < shown; i++) {
-		const struct slot *slot = g_ptr_array_index(rows, i);
+		const struct got_slot *slot = g_ptr_array_index(rows, i);
 
 		got_row(&table, slot, demangle(slot->symbol));
 	}
@@ -368,7 +368,7 @@ void slots_show_got(struct term *term, const struct space *space, const struct l
 	}
 }
 
-static void relocation_row(const struct table *table, const struct slot *slot)
+static void relocation_row(const struct table *table, const struct got_slot *slot)
 {
 	const struct relocation *relocation = &slot->relocation;
 	struct term *term = table->term;
@@ -410,7 +410,7 @@ void slots_show_relocations(struct term *term, const struct space *space,
 	table_cell(term, "IN FILE", table.offset_width);
 	table_cell(term, "NOW", table.address_width);
 	term_line(term, "WHICH IS");
-	array_for_each(const struct slot, slot, linked->relocations)
+	array_for_each(const struct got_slot, slot, linked->relocations)
 		relocation_row(&table, slot);
 }
 
@@ -430,7 +430,7 @@ static void legend_marks(struct term *term, unsigned int shown)
 }
 
 /* One call's way from the caller to the library. */
-static void legend_call(struct term *term, const struct slot *slot)
+static void legend_call(struct term *term, const struct got_slot *slot)
 {
 	g_autoptr(GString) way = g_string_new(NULL);
 	const enum mark mark = slot->resolution == RESOLUTION_WAITING ? MARK_WAITING : MARK_CALLED;

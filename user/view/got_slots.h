@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Tables of GOT slots and of relocations. */
-#ifndef VIEW_SLOTS_H
-#define VIEW_SLOTS_H
+#ifndef VIEW_GOT_SLOTS_H
+#define VIEW_GOT_SLOTS_H
 
-#include "elf/slots.h"
+#include "elf/got_slots.h"
 #include "view/term.h"
 
 /* Text, then spaces up to the column's end. Nothing is cut: the row goes on below if need be. */
@@ -13,7 +13,7 @@ void table_cell(struct term *term, const char *text, unsigned int width);
 struct slots_seen {
 	unsigned int marks; /* a bit for each mark in the first column */
 	bool stub, ifunc, nameless_ifunc, displaced;
-	const struct slot *called, *uncalled; /* an example of each */
+	const struct got_slot *called, *uncalled; /* an example of each */
 };
 
 /* `folded` leaves out the constants, and cuts the table to about a screen. */
