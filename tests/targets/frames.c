@@ -6,7 +6,7 @@
 
 #include "target.h"
 
-#define FRAME __attribute__((noinline, noclone))
+#define FRAME __attribute__((noinline))
 
 enum colour {
 	RED,

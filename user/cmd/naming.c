@@ -15,6 +15,7 @@
 #include "source/process.h"
 #include "source/threads.h"
 #include "source/x86_robust.h"
+#include "source/x86_vdso.h"
 
 /* As much of the image as is in RAM from its start, which for a file is at least its headers. */
 static struct image *image_from_memory(struct target *target, uint64_t address, size_t size)
@@ -38,13 +39,24 @@ struct image *naming_own_vdso(void)
 	return own;
 }
 
+static struct image *narrow_vdso(void)
+{
+	static struct image *narrow;
+	size_t size;
+	char *bytes = narrow ? NULL : x86_vdso_32(&size);
+
+	if (bytes)
+		narrow = binary_open_memory(bytes, size, NULL);
+	return narrow;
+}
+
 /* The kernel has one vDSO for each word size; vmview's own copy is never absent. */
 static struct image *vdso_image(struct target *target, const struct region *region)
 {
-	struct image *image;
+	struct image *image = target->process.word_size == 4 ? narrow_vdso() : naming_own_vdso();
 
-	if (target->process.word_size == sizeof(void *) && naming_own_vdso())
-		return naming_own_vdso();
+	if (image)
+		return image;
 	image = image_from_memory(target, region->start, region->end - region->start);
 	/* Its section table is in a page that no program touches. */
 	if (image)

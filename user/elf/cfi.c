@@ -4,6 +4,7 @@
 #include <dwarf.h>
 
 #include "elf/binary.h"
+#include "elf/x86_sigreturn.h"
 
 static Dwarf_CFI *eh_frame_of(const struct image *image)
 {
@@ -39,7 +40,9 @@ struct cfi_row *cfi_row_new(const struct object *object, uint64_t address, enum 
 	AUTO(cfi_row) row = g_new0(struct cfi_row, 1);
 
 	row->frame = frame_find(object, address - object->bias, reach);
-	if (!row->frame || dwarf_frame_cfa(row->frame, &row->cfa.ops, &row->cfa.count))
+	if (!row->frame)
+		return x86_sigreturn_row(object, address, row) ? g_steal_pointer(&row) : NULL;
+	if (dwarf_frame_cfa(row->frame, &row->cfa.ops, &row->cfa.count))
 		return NULL;
 	dwarf_frame_info(row->frame, NULL, NULL, &row->is_signal_frame);
 	for (unsigned int i = 0; i < abi->count; i++) {

@@ -24,17 +24,16 @@ static char *object_words(const struct place *place)
 	const struct object *object = place->object;
 	GString *words = g_string_new(NULL);
 
-	if (object->kind != OBJECT_EXECUTABLE || !place->symbol)
-		g_string_append(words, object_short_name(object));
+	if (object->kind != OBJECT_EXECUTABLE)
+		g_string_printf(words, "%s ", object_short_name(object));
 	if (place->symbol) {
-		g_string_append(words, words->len ? " " : "");
 		g_string_append(words, demangle(place->symbol->name));
 		if (place->symbol_offset)
 			g_string_append_printf(words, "+%" PRIu64, place->symbol_offset);
 	} else if (place->role == ROLE_TEXT) {
-		g_string_append_printf(words, "+0x%" PRIx64, place->address - object->bias);
+		g_string_printf(words, "%s+0x%" PRIx64, object_short_name(object),
+				place->address - object->bias);
 	} else {
-		g_string_append_c(words, ' ');
 		g_string_append(words, place->section ? place->section->name :
 							role_name(place->role));
 	}

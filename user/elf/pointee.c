@@ -177,12 +177,14 @@ char *pointees_name(struct pointees *pointees, const struct thread *seen_from, u
 	return name ?: place_words(report->space, address);
 }
 
-static bool is_text(const char *text, size_t length)
+/* A pointer to characters is as often a pointer to any bytes. */
+static bool is_text(const char *text, size_t length, bool is_typed)
 {
 	for (size_t i = 0; i < length; i++)
-		if (!g_ascii_isprint(text[i]) && !g_ascii_isspace(text[i]))
+		if (!g_ascii_isprint(text[i]) && !g_ascii_isspace(text[i]) &&
+		    (!is_typed || (g_ascii_iscntrl(text[i]) && text[i] != '\033')))
 			return false;
-	return length >= GUESSED_STRING_MIN;
+	return is_typed || length >= GUESSED_STRING_MIN;
 }
 
 /* A literal that the program has not touched yet is only in its file. */
@@ -214,7 +216,7 @@ static void append_string(struct pointees *pointees, const struct thread *thread
 	size = is_literal ? read_literal(pointees, &place, text) :
 			    unwinder_read(pointees->unwinder, thread, address, text, sizeof(text));
 	length = strnlen(text, size);
-	if (!size || (!is_typed && !is_text(text, length)))
+	if (!size || !is_text(text, length, is_typed))
 		return;
 	g_string_append(out, ", ");
 	quote_append(out, text, length);

@@ -265,8 +265,12 @@ static void frame_locate(const struct walk *walk, struct frame *frame)
 	frame->cfa = UNKNOWN;
 	spot = spot_at(walk->unwinder, frame->pc - !frame->is_interrupted);
 	/* But a signal handler returns to the start of code that never called it. */
-	if (spot->row && spot->row->is_signal_frame)
-		spot = spot_at(walk->unwinder, frame->pc);
+	if (!spot->row || spot->row->is_signal_frame) {
+		const struct spot *start = spot_at(walk->unwinder, frame->pc);
+
+		if (start->row && start->row->is_signal_frame)
+			spot = start;
+	}
 	frame->code = &spot->point;
 }
 

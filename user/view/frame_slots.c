@@ -45,12 +45,9 @@ static void add_title(const struct sketch *sketch)
 
 	if (frame->method != FRAME_SIGNAL && (line || code->function))
 		g_string_append_printf(title, "  %s", line ?: object_short_name(code->object));
-	if (extent.end > extent.start)
-		g_string_append_printf(title, "  %s", extent.end - extent.start < 10000 ?
-			format_decimal(extent.end - extent.start).text : format_size(extent.end - extent.start).text);
-	if (extent.end > extent.start && extent.end - extent.start < 10000)
-		g_string_append_c(title, 'B');
 	rung.name = g_string_free(title, false);
+	if (extent.end > extent.start)
+		rung_remark(&rung, "%s bytes", format_count(extent.end - extent.start).text);
 	if (frame->method == FRAME_SIGNAL)
 		rung_remark(&rung, "pushed by the kernel");
 	else if (frame->method == FRAME_POINTER)
@@ -143,9 +140,7 @@ static void describe_word(const struct sketch *sketch, struct rung *rung, const 
 		rung->style = slot->is_overwritten ? STYLE_RED : STYLE_GREEN;
 		rung_remark(rung, slot->is_overwritten ? "OVERWRITTEN from below" : "checked before return");
 	} else {
-		rung->name = g_strdup(slot->kind == SLOT_STALE		    ? "(stale)" :
-				      slot->size < sketch->abi->word_size ? "(padding)" :
-									    "(unnamed)");
+		rung->name = g_strdup(slot->kind == SLOT_STALE ? "(stale)" : "(unnamed)");
 		rung->style = STYLE_DIM;
 	}
 }
@@ -157,7 +152,7 @@ static void add_red_zone(struct sketch *sketch)
 
 	if (sketch->abi->red_zone) {
 		rung.name = g_strdup("red zone");
-		rung_remark(&rung, "%uB below %s, free to a function that calls nothing",
+		rung_remark(&rung, "%u bytes below %s, for a function that calls nothing",
 			    sketch->abi->red_zone, sp);
 	} else {
 		rung.name = g_strdup_printf("below %s", sp);
@@ -182,10 +177,20 @@ static struct rung rung_begin(struct sketch *sketch, uint64_t address)
 	return rung;
 }
 
+/* Part of a word between two variables is padding. */
+static bool is_worth_a_row(const struct sketch *sketch, const struct slot *slot)
+{
+	return sketch->all || slot->kind < SLOT_UNNAMED || slot->size >= sketch->abi->word_size ||
+	       slot->address == sketch->frame->sp;
+}
+
 static void add_slot(struct sketch *sketch, const struct slot *slot)
 {
-	struct rung rung = rung_begin(sketch, slot->address);
+	struct rung rung;
 
+	if (!is_worth_a_row(sketch, slot))
+		return;
+	rung = rung_begin(sketch, slot->address);
 	if (slot->variable)
 		describe_variable(&rung, slot->variable);
 	else

@@ -146,22 +146,34 @@ static void draw_rule(struct drawing *drawing, const struct rung *rung)
 	draw_text(drawing, text, remark, rung->style);
 }
 
+/* A long name may take the room that a short value leaves. */
+static unsigned int name_columns(const struct drawing *drawing, const char *name, const char *value)
+{
+	const unsigned int width = term_text_width(drawing->term, name);
+
+	return width + term_text_width(drawing->term, value) < box_columns(drawing) ?
+		       MAX(width, drawing->name) :
+		       drawing->name;
+}
+
 static void draw_slot(const struct drawing *drawing, const struct rung *rung, const char *arrow)
 {
 	const char *name = rung->name ?: "", *value = rung->value ?: "", *remark = rung->remark ?: "";
+	const unsigned int left = name_columns(drawing, name, value);
+	const unsigned int right = box_columns(drawing) - left - 1;
 	struct term *term = drawing->term;
 
 	for (unsigned int line = 1; line == 1 || *name || *value || *remark; line++) {
 		put_margin(drawing, line == 1 ? rung : NULL);
 		term_put(term, "│ ");
 		term_style(term, rung->style);
-		put_cell(term, &name, drawing->name);
+		put_cell(term, &name, left);
 		term_put(term, " ");
 		if (line == VALUE_LINES_MAX && !drawing->all) {
-			term_left(term, value, drawing->value);
+			term_left(term, value, right);
 			value = "";
 		} else {
-			put_cell(term, &value, drawing->value);
+			put_cell(term, &value, right);
 		}
 		term_style(term, STYLE_PLAIN);
 		term_put(term, " │");

@@ -230,6 +230,8 @@ static void show_frames(struct screen *screen, const struct thread_report *repor
 	term_newline(term);
 	x86_registers_show(term, report->thread);
 	show_kernel(term, report);
+	if (!screen->all && is_on_main_stack(screen->report, backtrace))
+		startup_show_names(term, screen->report->startup);
 }
 
 static unsigned int calls_hash(const void *key)
@@ -285,7 +287,7 @@ void stack_show(struct term *term, const struct stack_report *report, bool all)
 		term_newline(term);
 	view_notes(term, report->space);
 	if (screen.lacks_variables && !screen.has_variables)
-		term_paragraph(term, 1, "Variables have no names: the program holds no DWARF (build it with -g).");
+		term_paragraph(term, 1, "Variables have no names: the program holds no DWARF for them (build it with -g, and not -gsplit-dwarf).");
 	if (advises) {
 		term_style(term, STYLE_DIM);
 		term_paragraph(term, 1, "--brief gives the backtrace alone; --all unfolds everything.");

@@ -7,7 +7,7 @@
 
 #define ARGUMENTS_SHOWN 8
 #define ARGUMENT_BYTES_SHOWN 60
-#define NAMES_SHOWN 12
+#define NAMES_SHOWN 64
 
 static struct rung *add(GArray *ladder, uint64_t address, char *name, char *value)
 {
@@ -63,21 +63,13 @@ static void add_string(GArray *ladder, const char *array, const GArray *strings,
 
 static void add_environment(GArray *ladder, const GArray *variables, bool all)
 {
-	GString *names;
-
 	for (unsigned int i = variables->len; all && i--;)
 		add_string(ladder, "envp", variables, i, "=…", INT_MAX);
-	if (all || !variables->len)
-		return;
-	names = g_string_new("→");
-	for (unsigned int i = 0; i < MIN(variables->len, NAMES_SHOWN); i++)
-		g_string_append_printf(names, " %s",
-				       g_array_index(variables, struct startup_string, i).text ?: "?");
-	if (variables->len > NAMES_SHOWN)
-		g_string_append_printf(names, " and %u more", variables->len - NAMES_SHOWN);
-	add(ladder, g_array_index(variables, struct startup_string, 0).address,
-	    g_strdup_printf("envp[%u]", variables->len), g_strdup("the environment"))
-		->remark = g_string_free(names, false);
+	if (!all && variables->len)
+		rung_remark(add(ladder, g_array_index(variables, struct startup_string, 0).address,
+				g_strdup("envp[]"),
+				g_strdup_printf("%u pointer%s", variables->len, plural(variables->len))),
+			    "the environment");
 }
 
 static void add_arguments(GArray *ladder, const GArray *arguments, bool all)
@@ -100,4 +92,18 @@ void startup_add_rungs(GArray *ladder, const struct startup *startup, bool all)
 	add_environment(ladder, startup->environment, all);
 	add_arguments(ladder, startup->arguments, all);
 	add(ladder, startup->address, g_strdup("argc"), g_strdup(format_decimal(startup->argc).text));
+}
+
+void startup_show_names(struct term *term, const struct startup *startup)
+{
+	const GArray *variables = startup->environment;
+	g_autoptr(GString) names = g_string_new(NULL);
+
+	for (unsigned int i = 0; i < MIN(variables->len, NAMES_SHOWN); i++)
+		g_string_append_printf(names, " %s",
+				       g_array_index(variables, struct startup_string, i).text ?: "?");
+	if (variables->len > NAMES_SHOWN)
+		g_string_append_printf(names, " and %u more", variables->len - NAMES_SHOWN);
+	if (names->len)
+		term_paragraph(term, 1, "In the environment:%s", names->str);
 }
