@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/stack_sketch.h"
 
-#include "elf/slots.h"
+#include "elf/frame_slots.h"
 #include "elf/variables.h"
 
 #define FRAMES_DRAWN 4
@@ -156,7 +156,7 @@ static void slot_draw(struct stack_sketch *sketch, unsigned int index, const str
 static void frame_draw(struct stack_sketch *sketch, unsigned int index, GArray *slots)
 {
 	AUTO(frame_contents)
-	contents = slots_read(sketch->scene->unwinder, sketch->backtrace, index);
+	contents = frame_slots_read(sketch->scene->unwinder, sketch->backtrace, index);
 
 	array_for_each(const struct slot, slot, contents->slots)
 		slot_draw(sketch, index, slot, slots);
