@@ -37,13 +37,14 @@ assert_width() {
 }
 
 @test "lld's several mappings at offset 0 are one object, with readelf's bias" {
-	local value
+	local value main
 
 	start_target layout-lld
+	main=${FACT[text]}
 	value=$(readelf -sW "$TARGETS/layout-lld" | awk '$8 == "main" { print $2 }')
 	run -0 vmview map --json "$PID"
 	assert_json '[.objects[] | select(.kind == "executable") | .bias] | join(" ")' \
-		"$(printf %#x $((${FACT[text]} - 0x$value)))"
+		"$(printf %#x $((main - 0x$value)))"
 	assert_json '[.regions[] | select(.offset == 0 and (.path // "" | endswith("-lld")))] | length > 1' true
 }
 
