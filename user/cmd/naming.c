@@ -10,6 +10,7 @@
 #include "heap/scratch.h"
 #include "heap/stacks.h"
 #include "heap/x86_glibc.h"
+#include "model/marks.h"
 #include "model/x86_registers.h"
 #include "source/mapped_file.h"
 #include "source/process.h"
@@ -108,23 +109,10 @@ static struct image *find_image(const struct region *region, void *context, GErr
 	return image;
 }
 
-/* The kernel shows a name given through prctl as "[anon:NAME]" or "[anon_shmem:NAME]". */
-static void name_from_prctl(struct region *region)
-{
-	const char *colon = region->path && !strncmp(region->path, "[anon", strlen("[anon")) ?
-				    strchr(region->path, ':') :
-				    NULL;
-	g_autofree char *name = colon && colon[1] ? g_strndup(colon + 1, strlen(colon) - 2) : NULL;
-
-	for (unsigned int i = 0; name && !region->object && i < region->part_count; i++)
-		region->parts[i].name = g_intern_string(g_strstrip(name));
-}
-
 void naming_objects(struct target *target, struct space *space)
 {
 	objects_name(space, RANGE_ALL, find_image, target);
-	for (unsigned int i = 0; i < space->regions->len; i++)
-		name_from_prctl(space_region(space, i));
+	marks_from_prctl(space);
 }
 
 static size_t peek_target(void *target, uint64_t address, void *buffer, size_t size)

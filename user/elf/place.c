@@ -16,6 +16,7 @@ struct place place_at(const struct space *space, uint64_t address)
 	}
 	place.part = region_part_at(place.region, address);
 	place.role = place.part ? place.part->role : place.region->role;
+	place.tid = place.part ? place.part->tid : 0;
 
 	/* The kernel may have merged an object's bss with a neighbour that is none of its own. */
 	object = place.region->object;

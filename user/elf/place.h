@@ -11,6 +11,7 @@ struct place {
 	enum role role;
 	const struct region *region;
 	const struct part *part;
+	pid_t tid; /* whose stack, guard or TLS; else 0 */
 	const struct object *object;
 	const struct section *section;
 	const struct symbol *symbol;

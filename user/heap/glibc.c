@@ -169,7 +169,7 @@ static void arena_clear(void *data)
 	g_array_unref(((struct arena *)data)->heaps);
 }
 
-static bool has_arena(const struct glibc *glibc, uint64_t address)
+bool glibc_has_arena(const struct glibc *glibc, uint64_t address)
 {
 	array_for_each(const struct arena, arena, glibc->arenas)
 		if (arena->address == address)
@@ -190,7 +190,7 @@ static void load_thread_arenas(const struct peek *peek, struct glibc *glibc, str
 
 	while (arena.state.next != main_arena) {
 		arena.address = arena.state.next;
-		if (glibc->arenas->len == ARENAS_MAX || has_arena(glibc, arena.address) ||
+		if (glibc->arenas->len == ARENAS_MAX || glibc_has_arena(glibc, arena.address) ||
 		    !arena_read(peek, arena.address, &arena.state)) {
 			glibc->lost_arena = arena.address;
 			break;
@@ -250,6 +250,21 @@ struct glibc *glibc_find(const struct peek *peek, const struct space *space)
 	add_arena(&glibc, &arena);
 	load_thread_arenas(peek, &glibc, arena);
 	return g_memdup2(&glibc, sizeof(glibc));
+}
+
+/* At first the main arena is all zeros, but for its link to itself and its one thread. */
+bool glibc_is_unused(const struct peek *peek, const struct space *space)
+{
+	const struct range data = object_data(glibc_object(space));
+	const struct arena_fields at = arena_fields(peek->word);
+	size_t count;
+	g_autofree uint64_t *words = peek_range(peek, data, &count);
+
+	for (size_t i = 0; i + at.count <= count; i++)
+		if (words[i + at.next] == data.start + i * peek->word &&
+		    words[i + at.next + 2] == 1 && !words[i + at.top])
+			return true;
+	return false;
 }
 
 void glibc_free(struct glibc *glibc)

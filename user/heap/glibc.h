@@ -60,6 +60,10 @@ struct glibc *glibc_find(const struct peek *peek, const struct space *space);
 void glibc_free(struct glibc *glibc);
 DEFINE_CLEANUP(glibc)
 
+/* Whether malloc has never been called. There must be a glibc_object(). */
+bool glibc_is_unused(const struct peek *peek, const struct space *space);
+bool glibc_has_arena(const struct glibc *glibc, uint64_t address);
+
 bool arena_read(const struct peek *peek, uint64_t address, struct arena_state *state);
 
 /* The first place for a chunk at or above the address: what follows its header is aligned. */

@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 
+#include "heap/glibc.h"
 #include "heap/x86_glibc.h"
 #include "model/marks.h"
 
@@ -28,13 +29,23 @@ static void add_thread(GArray *marks, const struct space *space, pid_t tid,
 	marks_add(marks, (struct part){ at->tls, at->end, ROLE_TLS, name, tid, at->guess });
 }
 
+/* The static blocks, and the room that is kept below them. */
+static uint64_t tls_extent(const struct space *space, uint64_t blocks)
+{
+	const struct object *libc = glibc_object(space);
+	const uint64_t surplus =
+		libc && libc->kind == OBJECT_EXECUTABLE ? TLS_SURPLUS_IF_STATIC : TLS_SURPLUS;
+
+	return (blocks + surplus + TLS_ALIGNMENT - 1) / TLS_ALIGNMENT * TLS_ALIGNMENT;
+}
+
 static struct thread_layout glibc_layout(const struct space *space, const struct tcb *tcb,
 					 uint64_t tls_size)
 {
-	struct thread_layout at = { .guess = tls_size == UNKNOWN };
+	struct thread_layout at = { 0 };
 	const struct region *region;
 
-	at.tls = tcb->pointer - MIN(at.guess ? TLS_SURPLUS : tls_size, tcb->pointer);
+	at.tls = tcb->pointer - MIN(tls_size, tcb->pointer);
 	if (!tcb->stack.end) {
 		at.guard = at.stack = at.tls;
 		at.end = tcb->pointer + x86_glibc(space->process.word_size).descriptor_size;
@@ -62,12 +73,14 @@ static void disown_first_stack(struct space *space)
 
 void stacks_name(const struct peek *peek, struct space *space, const GArray *tcbs)
 {
-	const uint64_t tls_size = tcb_tls_size(peek, tcbs);
+	const uint64_t blocks = tcb_tls_size(peek, tcbs);
+	const uint64_t tls_size = tls_extent(space, blocks == UNKNOWN ? 0 : blocks);
 	g_autoptr(GArray) marks = marks_new();
 
 	array_for_each(const struct tcb, tcb, tcbs) {
-		const struct thread_layout at = glibc_layout(space, tcb, tls_size);
+		struct thread_layout at = glibc_layout(space, tcb, tls_size);
 
+		at.guess = blocks == UNKNOWN;
 		add_thread(marks, space, tcb->tid, &at);
 		if (tcb->tid == space->process.pid && tcb->stack.end)
 			disown_first_stack(space);

@@ -123,8 +123,7 @@ uint64_t tcb_tls_size(const struct peek *peek, const GArray *tcbs)
 			    tcb->pointer - entry.block < GIB)
 				lowest = MIN(lowest, entry.block);
 		}
-		return (tcb->pointer - lowest + TLS_SURPLUS + TLS_ALIGNMENT - 1) / TLS_ALIGNMENT *
-		       TLS_ALIGNMENT;
+		return tcb->pointer - lowest;
 	}
 	return UNKNOWN;
 }

@@ -19,7 +19,7 @@ bool tcb_read(const struct peek *peek, uint64_t pointer, struct tcb *tcb);
 /* To those of live threads, adds the descriptors that wait to be joined or reused. */
 void tcb_add_ended(const struct peek *peek, const struct space *space, GArray *tcbs);
 
-/* How far static TLS reaches below every thread pointer; UNKNOWN if no table is in RAM. */
+/* How far the static blocks reach below every thread pointer; UNKNOWN if no table is in RAM. */
 uint64_t tcb_tls_size(const struct peek *peek, const GArray *tcbs);
 /* A thread's block for a TLS module, counted from 1: 0 if it has none yet, or UNKNOWN. */
 uint64_t tcb_tls_block(const struct peek *peek, const struct tcb *tcb, uint64_t module);

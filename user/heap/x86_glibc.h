@@ -7,7 +7,9 @@
 
 #define MALLOC_ALIGNMENT 16
 #define TLS_ALIGNMENT 64
-#define TLS_SURPLUS 1664 /* kept below the static blocks, for libraries that dlopen brings */
+/* Kept below the static blocks, for libraries that dlopen brings. */
+#define TLS_SURPLUS 1664
+#define TLS_SURPLUS_IF_STATIC 800
 #define DESCRIPTOR_MAX 0x940
 
 struct x86_glibc {

@@ -72,3 +72,22 @@ void marks_apply(GArray *marks, struct space *space, enum marks_reach reach)
 		done = space_region(space, index)->end;
 	}
 }
+
+/* The kernel shows a name given through prctl as "[anon:NAME]" or "[anon_shmem:NAME]". */
+static void name_from_prctl(struct region *region)
+{
+	const char *colon = region->path && !strncmp(region->path, "[anon", strlen("[anon")) ?
+				    strchr(region->path, ':') :
+				    NULL;
+	g_autofree char *name = colon && colon[1] ? g_strndup(colon + 1, strlen(colon) - 2) : NULL;
+
+	for (unsigned int i = 0;
+	     name && *g_strstrip(name) && !region->object && i < region->part_count; i++)
+		region->parts[i].name = g_intern_string(name);
+}
+
+void marks_from_prctl(struct space *space)
+{
+	for (unsigned int i = 0; i < space->regions->len; i++)
+		name_from_prctl(space_region(space, i));
+}

@@ -15,5 +15,7 @@ GArray *marks_new(void);
 void marks_add(GArray *marks, struct part part);
 /* Sorts the marks, and names the bytes of each. Where two overlap, the lower one wins. */
 void marks_apply(GArray *marks, struct space *space, enum marks_reach reach);
+/* Gives parts the names that the program has given their regions. Their roles stay. */
+void marks_from_prctl(struct space *space);
 
 #endif

@@ -1,0 +1,96 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "heap/tls.h"
+
+#include <errno.h>
+
+#include "elf/dynamic.h"
+#include "elf/place.h"
+
+#define LINK_MAPS_MAX 65536
+
+/* The public start of struct link_map, in words. */
+enum {
+	L_ADDR,
+	L_NAME,
+	L_LD,
+	L_NEXT,
+	L_PUBLIC
+};
+
+/* An object's TLS is at a fixed distance below every thread pointer, or else in the table. */
+struct tls_module {
+	uint64_t id, distance;
+};
+
+static uint64_t find_link_map(const struct peek *peek, const struct space *space,
+			      const struct object *object)
+{
+	const struct object *loader;
+	const struct symbol *debug = place_find_symbol(space, "_r_debug", &loader);
+	uint64_t map = 0, fields[L_PUBLIC];
+
+	if (debug)
+		peek_words(peek, loader->bias + debug->start + peek->word, &map, 1);
+	for (unsigned int i = 0; i < LINK_MAPS_MAX && map; i++, map = fields[L_NEXT]) {
+		peek_words(peek, map, fields, L_PUBLIC);
+		if (fields[L_LD] >= object->start && fields[L_LD] < object->end)
+			return map;
+	}
+	return 0;
+}
+
+/* For debuggers, libc exports three ints for each private field; the last is its offset. */
+static bool read_field(const struct peek *peek, const struct space *space, uint64_t map,
+		       const char *description, uint64_t *value)
+{
+	const struct object *libc;
+	const struct symbol *symbol = place_find_symbol(space, description, &libc);
+	const struct dynamic *file = symbol ? dynamic_load(libc->image) : NULL;
+
+	return file && peek_words(peek,
+				  map + dynamic_file_word(file, symbol->start + 2 * sizeof(int),
+							  sizeof(int)),
+				  value, 1);
+}
+
+static bool find_module(const struct peek *peek, const struct space *space,
+			const struct object *object, struct tls_module *module)
+{
+	uint64_t map;
+
+	*module = (struct tls_module){ .id = 1 };
+	if (object->kind == OBJECT_EXECUTABLE)
+		return true;
+	map = find_link_map(peek, space, object);
+	return map &&
+	       read_field(peek, space, map, "_thread_db_link_map_l_tls_modid", &module->id) &&
+	       read_field(peek, space, map, "_thread_db_link_map_l_tls_offset", &module->distance);
+}
+
+GArray *tls_copies(const struct peek *peek, const struct space *space, const GArray *tcbs,
+		   const struct object *object, const struct symbol *symbol, GError **error)
+{
+	g_autoptr(GArray) copies = g_array_new(false, false, sizeof(struct tls_copy));
+	struct tls_module module;
+	bool known = tcbs->len && find_module(peek, space, object, &module);
+
+	array_for_each(const struct tcb, tcb, tcbs) {
+		uint64_t block;
+
+		if (!known || !tcb->tid)
+			continue;
+		block = module.distance && module.distance < GIB ?
+				tcb->pointer - module.distance :
+				tcb_tls_block(peek, tcb, module.id);
+		known = block != UNKNOWN;
+		if (block)
+			g_array_append_vals(
+				copies, &(struct tls_copy){ tcb->tid, block + symbol->start }, 1);
+	}
+	if (known && copies->len)
+		return g_steal_pointer(&copies);
+	fail(error, ENOENT, "'%s' is thread-local, and %s", symbol->name,
+	     known ? "no thread has used its library's variables yet" :
+		     "only glibc's records, in RAM, can tell where each thread has it");
+	return NULL;
+}
