@@ -8,8 +8,8 @@
 #define WIDTH_IN_PIPE 100
 #define WIDTH_MAX 400
 
-/* The longest that one character becomes: four bytes, each as \xNN. */
-#define ESCAPE_MAX 16
+/* Bytes added to a line at a time. One character becomes at most 16: four bytes, each as \xNN. */
+#define PIECE_MAX 64
 
 static const struct {
 	const char *glyphs;
@@ -94,32 +94,49 @@ static unsigned int render_character(const struct term *term, const char **text,
 	return 4 * (unsigned int)size;
 }
 
-static inline unsigned int render_next(const struct term *term, const char **text, char **out)
+static inline bool is_plain(char byte)
 {
-	if (**text < ' ' || **text > '~')
-		return render_character(term, text, out);
-	*(*out)++ = *(*text)++;
-	return 1;
+	return byte >= ' ' && byte <= '~';
+}
+
+/* U+2500 to U+25BF, which every row is drawn with: printable, and one column wide. */
+static inline bool is_box_or_block(const char *text)
+{
+	const uint8_t *bytes = (const uint8_t *)text;
+
+	return bytes[0] == 0xe2 && bytes[1] >= 0x94 && bytes[1] <= 0x96 &&
+	       (bytes[2] & 0xc0) == 0x80;
 }
 
 /* Appends as much as fits in `room` columns, and returns the rest. */
 static const char *put_within(struct term *term, const char *text, unsigned int room)
 {
-	char *out = line_reserve(term->line, 4 * strlen(text) + 1);
+	GString *line = term->line;
 	unsigned int used = 0;
 
 	while (*text) {
+		char *const start = line_reserve(line, PIECE_MAX), *out = start;
 		const char *rest = text;
-		char *end = out;
-		const unsigned int width = render_next(term, &rest, &end);
+		unsigned int width = 1;
 
+		if (is_plain(*text)) {
+			const char *const full = start + CLAMP(room - used, 1, PIECE_MAX);
+
+			while (out < full && is_plain(*rest))
+				*out++ = *rest++;
+			width = (unsigned int)(out - start);
+		} else if (!term->ascii && is_box_or_block(text)) {
+			out = mempcpy(out, text, 3);
+			rest += 3;
+		} else {
+			width = render_character(term, &rest, &out);
+		}
 		if (width > room - used)
 			break;
 		used += width;
 		text = rest;
-		out = end;
+		line->len += (size_t)(out - start);
 	}
-	term->line->len = (size_t)(out - term->line->str);
 	term->column += used;
 	return text;
 }
@@ -134,9 +151,14 @@ unsigned int term_text_width(const struct term *term, const char *text)
 	unsigned int width = 0;
 
 	while (*text) {
-		char scratch[ESCAPE_MAX + 1], *out = scratch;
+		char scratch[PIECE_MAX], *out = scratch;
 
-		width += render_next(term, &text, &out);
+		if (is_plain(*text)) {
+			width++;
+			text++;
+		} else {
+			width += render_character(term, &text, &out);
+		}
 	}
 	return width;
 }
@@ -289,8 +311,8 @@ void term_right(struct term *term, const char *text, unsigned int width)
 }
 
 /* printf would take most of the time of a long table. */
-static struct formatted format_number(uint64_t value, unsigned int base, bool grouped,
-				      const char *suffix)
+static inline struct formatted format_number(uint64_t value, unsigned int base, bool grouped,
+					     const char *suffix)
 {
 	char reversed[sizeof(struct formatted)];
 	struct formatted result;
