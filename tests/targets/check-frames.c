@@ -2,9 +2,9 @@
 /*
  * check-frames PID ["START END PICTURE"]... < RUNS
  *
- * RUNS are lines of debugfs's `pages`, where "null" may stand for a number. Fails unless they agree
- * with pagemap, kpageflags and kpagecount on every page of the process, and unless each region
- * looks like its picture, such as "10 anon, 54 anon huge shared, 3 absent".
+ * RUNS are lines of debugfs's `pages`, where "null" may stand for a number and a decimal "pfn" for
+ * "frame". Fails unless they agree with pagemap, kpageflags and kpagecount on every page of the
+ * process, and unless each region looks like its picture, such as "10 anon shared, 3 absent".
  */
 #include <fcntl.h>
 #include <inttypes.h>
@@ -36,14 +36,14 @@ static uint64_t number(const char *text, int base)
 
 static void read_runs(void)
 {
-	char start[24], end[24], frame[24], kib[24], mapcount[24];
+	char start[24], end[24], key[8], frame[24], kib[24], mapcount[24];
 	struct run *run = runs;
 
-	while (scanf("%*s %23[^-]-%23s %15s frame=%23s size=%23s mapcount=%23s %127s", start, end,
-		     run->state, frame, kib, mapcount, run->flags) == 7) {
+	while (scanf("%*s %23[^-]-%23s %15s %7[a-z]=%23s size=%23s mapcount=%23s %127s", start, end,
+		     run->state, key, frame, kib, mapcount, run->flags) == 8) {
 		run->start = number(start, 16);
 		run->end = number(end, 16);
-		run->frame = number(frame, 16);
+		run->frame = number(frame, strcmp(key, "pfn") ? 16 : 10);
 		run->kib = number(kib, 10);
 		run->mapcount = number(mapcount, 10);
 		must(run->start < run->end && (run == runs || run[-1].end <= run->start));
