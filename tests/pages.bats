@@ -56,7 +56,7 @@ assert_true_of() {
 	start_page_kinds
 	printf -v middle %#x $((FACT[thp] + 300 * 4096 + 16))
 	addresses=("${FACT[zero]}" "${FACT[protnone]}" "$middle" "${FACT[small]}")
-	entry=$(od -An -tx8 -N8 -j$((middle / 4096 * 8)) "/proc/$PID/pagemap")
+	entry=$(dd if="/proc/$PID/pagemap" bs=8 skip=$((middle / 4096)) count=1 status=none | od -An -tx8)
 	entry=$((0x${entry# } & (1 << 55) - 1))
 
 	output=$(vmview addr --json --source=procfs "$PID" "${addresses[@]}")
@@ -82,7 +82,7 @@ assert_true_of() {
 		'["procfs",[null],[false]]'
 }
 
-# look_with SOURCE: every command that takes a live target, at both processes of page-kinds.
+# look_with SOURCE: points the commands at both processes of page-kinds.
 look_with() {
 	local name addresses=() target
 
@@ -94,9 +94,12 @@ look_with() {
 	for target in "$PID" "${FACT[child]}"; do
 		vmview addr --source="$1" "$target" "${addresses[@]}" main
 	done
-	for name in map pages; do
+	for name in map pages stack; do
 		vmview "$name" --source="$1" "$PID"
 	done
+	vmview cow --source="$1" "$PID" "${FACT[child]}"
+	vmview save --source="$1" "$PID" -o "$BATS_TEST_TMPDIR/$1.snapshot"
+	vmview top --source="$1"
 } >/dev/null
 
 both_processes() {

@@ -55,6 +55,7 @@ struct walk {
 	bool keep_frames;
 	uint64_t categories; /* of the extent being read, or UNKNOWN */
 	uint64_t found; /* bytes that smaps also counts */
+	uint64_t merged; /* the region's KSM bytes, where smaps gives them */
 };
 
 static size_t read_words(int fd, uint64_t index, uint64_t *words, size_t count)
@@ -73,6 +74,7 @@ bool pagemap_open(struct pagemap *pagemap, int proc)
 	pagemap->entries = openat(proc, "pagemap", O_RDONLY | O_CLOEXEC);
 	if (pagemap->entries < 0)
 		return false;
+	pagemap->merged = g_hash_table_new(NULL, NULL);
 	pagemap->scans = ioctl(pagemap->entries, SCAN_IOCTL, &nothing) >= 0;
 	if (machine_has_capability(CAP_SYS_ADMIN)) {
 		pagemap->flags = open("/proc/kpageflags", O_RDONLY | O_CLOEXEC);
@@ -84,6 +86,7 @@ bool pagemap_open(struct pagemap *pagemap, int proc)
 void pagemap_close(struct pagemap *pagemap)
 {
 	close(pagemap->entries);
+	g_hash_table_unref(pagemap->merged);
 	if (pagemap->flags >= 0)
 		close(pagemap->flags);
 	if (pagemap->counts >= 0)
@@ -176,6 +179,36 @@ static uint8_t page_shift(const struct walk *walk, uint8_t state, uint64_t flags
 										   0;
 }
 
+/* Some kernels, 6.12 among them, flag every anonymous page as KSM: even this stack's. */
+static bool ksm_flag_is_sound(const struct pagemap *pagemap)
+{
+	static int sound = -1;
+
+	if (sound < 0) {
+		const int fd = open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC);
+		uint64_t word = 0;
+
+		sound = read_words(fd, (uintptr_t)&word >> PAGE_BITS, &word, 1) &&
+			read_words(pagemap->flags, word & PM_FRAME, &word, 1) &&
+			!(word & BIT(KPF_KSM));
+		close(fd);
+	}
+	return sound;
+}
+
+/* For a page that is flagged as KSM. Where the flag is unsound, only smaps' total can tell. */
+static void judge_merged(const struct walk *walk, struct run *run)
+{
+	if (ksm_flag_is_sound(walk->pagemap) || walk->merged == walk->region->usage.anon) {
+		run->flags |= VMVIEW_PAGE_KSM;
+	} else if (walk->merged) {
+		run->known &= ~VMVIEW_PAGE_KSM;
+		space_note(
+			walk->space,
+			"This kernel's /proc does not say which pages KSM merged; the module can.");
+	}
+}
+
 static void add_page(struct walk *walk, uint64_t address, uint64_t entry, uint64_t flags,
 		     uint64_t count)
 {
@@ -198,7 +231,7 @@ static void add_page(struct walk *walk, uint64_t address, uint64_t entry, uint64
 			run.flags = run.mapcount == 1 ? 0 : VMVIEW_PAGE_SHARED;
 		}
 		if (flags != UNKNOWN && (flags & BIT(KPF_KSM)))
-			run.flags |= VMVIEW_PAGE_KSM;
+			judge_merged(walk, &run);
 	}
 	if (run.state != VMVIEW_STATE_ZERO && run.state != VMVIEW_STATE_MARKER)
 		walk->found += PAGE_BYTES;
@@ -217,7 +250,7 @@ static size_t add_pages(struct walk *walk, uint64_t address, const uint64_t *ent
 		length++;
 	/* An exclusive bit says all, except that a huge page has one for its 512 parts. */
 	if ((entries[0] & PM_PRESENT) && pagemap->flags >= 0 &&
-	    (!(entries[0] & PM_EXCLUSIVE) || walk->region->usage.huge)) {
+	    (!(entries[0] & PM_EXCLUSIVE) || walk->region->usage.huge || walk->merged)) {
 		flagged = read_words(pagemap->flags, frame, flags, length);
 		counted = read_words(pagemap->counts, frame, counts, length);
 	}
@@ -323,9 +356,11 @@ static void settle(struct space *space, const struct region *region, unsigned in
 void pagemap_load(struct pagemap *pagemap, struct space *space, const struct region *region,
 		  struct range range, bool keep_frames)
 {
-	struct walk walk = { pagemap, space, region, keep_frames, UNKNOWN, 0 };
+	struct walk walk = { pagemap, space, region, keep_frames, UNKNOWN, 0, 0 };
 	const unsigned int first = space->runs->len;
 
+	walk.merged = GPOINTER_TO_SIZE(
+		g_hash_table_lookup(pagemap->merged, GSIZE_TO_POINTER(region->start)));
 	range = region_clip(region, range);
 	if (pagemap->scans) {
 		scan_extents(&walk, range);

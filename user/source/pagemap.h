@@ -9,6 +9,7 @@ struct pagemap {
 	int entries;
 	int flags, counts; /* -1 where frames are hidden */
 	bool scans; /* the kernel has PAGEMAP_SCAN, as from Linux 6.7 */
+	GHashTable *merged; /* see smaps_load() */
 	uint64_t budget; /* bytes of huge regions that may still be read entry by entry */
 };
 

@@ -19,10 +19,13 @@ static bool procfs_load(struct target *target, struct space *space, enum vmview_
 {
 	struct procfs *procfs = target->state;
 	const bool runs = detail == VMVIEW_QUERY_RUNS || detail == VMVIEW_QUERY_FRAMES;
-	const bool listed = smaps_load(
-		target->proc, detail == VMVIEW_QUERY_LAYOUT ? "maps" : "smaps", range, space);
-	const int code = errno;
+	bool listed;
+	int code;
 
+	g_hash_table_remove_all(procfs->pagemap.merged);
+	listed = smaps_load(target->proc, detail == VMVIEW_QUERY_LAYOUT ? "maps" : "smaps", range,
+			    space, procfs->pagemap.merged);
+	code = errno;
 	for (unsigned int i = 0; runs && i < space->regions->len; i++)
 		pagemap_load(&procfs->pagemap, space, space_region(space, i), range,
 			     detail == VMVIEW_QUERY_FRAMES);

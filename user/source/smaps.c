@@ -9,29 +9,26 @@
 
 #define DELETED_SUFFIX " (deleted)"
 
-#define FIELD(key, member)                                                  \
-	{                                                                   \
-		key, sizeof(key) - 1, offsetof(struct vmview_usage, member) \
-	}
+#define FIELD(key, member) key, sizeof(key) - 1, offsetof(struct vmview_usage, member)
 
 static const struct {
 	const char *key;
 	size_t length, offset;
 } fields[] = {
-	FIELD("Rss", rss),
-	FIELD("Pss", pss),
-	FIELD("Private_Clean", unshared),
-	FIELD("Private_Dirty", unshared),
-	FIELD("Private_Dirty", dirty),
-	FIELD("Shared_Dirty", dirty),
-	FIELD("Referenced", referenced),
-	FIELD("Anonymous", anon),
-	FIELD("Swap", swap),
-	FIELD("AnonHugePages", huge),
-	FIELD("ShmemPmdMapped", huge),
-	FIELD("FilePmdMapped", huge),
-	FIELD("Shared_Hugetlb", hugetlb),
-	FIELD("Private_Hugetlb", hugetlb),
+	{ FIELD("Rss", rss) },
+	{ FIELD("Pss", pss) },
+	{ FIELD("Private_Clean", unshared) },
+	{ FIELD("Private_Dirty", unshared) },
+	{ FIELD("Private_Dirty", dirty) },
+	{ FIELD("Shared_Dirty", dirty) },
+	{ FIELD("Referenced", referenced) },
+	{ FIELD("Anonymous", anon) },
+	{ FIELD("Swap", swap) },
+	{ FIELD("AnonHugePages", huge) },
+	{ FIELD("ShmemPmdMapped", huge) },
+	{ FIELD("FilePmdMapped", huge) },
+	{ FIELD("Shared_Hugetlb", hugetlb) },
+	{ FIELD("Private_Hugetlb", hugetlb) },
 };
 
 static const struct {
@@ -43,7 +40,7 @@ static const struct {
 	{ " mm", VMVIEW_VMA_DEVICE },	 { " lo", VMVIEW_VMA_LOCKED },
 };
 
-static void parse_field(struct region *region, const char *line)
+static void parse_field(struct region *region, const char *line, GHashTable *merged)
 {
 	const size_t length = strcspn(line, ":");
 	const char *value = line + length + (line[length] != '\0');
@@ -54,6 +51,9 @@ static void parse_field(struct region *region, const char *line)
 				strtoull(value, NULL, 10) * KIB;
 	if (line[0] == 'K' && !strncmp(line, "KernelPageSize", length))
 		region->page_shift = g_bit_storage(strtoull(value, NULL, 10) * KIB) - 1;
+	if (line[0] == 'K' && !strncmp(line, "KSM", length) && strtoull(value, NULL, 10))
+		g_hash_table_insert(merged, GSIZE_TO_POINTER(region->start),
+				    GSIZE_TO_POINTER(strtoull(value, NULL, 10) * KIB));
 	if (line[0] == 'V' && !strncmp(line, "VmFlags", length))
 		for (size_t i = 0; i < G_N_ELEMENTS(vm_flags); i++)
 			region->flags |= strstr(value, vm_flags[i].letters) ? vm_flags[i].flag : 0;
@@ -122,7 +122,8 @@ static void drop_overlapped(struct space *space, uint64_t start)
 	g_ptr_array_set_size(space->regions, (int)space_region_index(space, start));
 }
 
-bool smaps_load(int proc, const char *name, struct range range, struct space *space)
+bool smaps_load(int proc, const char *name, struct range range, struct space *space,
+		GHashTable *merged)
 {
 	const int fd = openat(proc, name, O_RDONLY | O_CLOEXEC);
 	FILE *file = fd < 0 ? NULL : fdopen(fd, "r");
@@ -136,7 +137,7 @@ bool smaps_load(int proc, const char *name, struct range range, struct space *sp
 	while (getline(&line, &capacity, file) > 0) {
 		if (g_ascii_isupper(line[0])) {
 			if (current)
-				parse_field(current, line);
+				parse_field(current, line, merged);
 			continue;
 		}
 		current = NULL;

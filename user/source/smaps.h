@@ -6,8 +6,10 @@
 
 /*
  * Adds the regions that overlap the range, from "smaps" or "maps" in a process's
- * directory. Sets errno on failure.
+ * directory. `merged` gets the KSM bytes of those that have any, by their start.
+ * Sets errno on failure.
  */
-bool smaps_load(int proc, const char *name, struct range range, struct space *space);
+bool smaps_load(int proc, const char *name, struct range range, struct space *space,
+		GHashTable *merged);
 
 #endif
