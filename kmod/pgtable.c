@@ -46,11 +46,9 @@ static void find_in_pmd(struct mm_struct *mm, pmd_t *entry, unsigned long addr, 
 	pmd_t pmd = READ_ONCE(*entry);
 
 	slot->path[slot->depth++] = pmd_val(pmd);
-	if (pmd_none(pmd)) {
-		found_hole(slot, entry, addr, PMD_SHIFT);
-	} else if (!pmd_present(pmd) || pmd_leaf(pmd)) {
+	if (!pmd_none(pmd) && (!pmd_present(pmd) || pmd_leaf(pmd))) {
 		found_huge(slot, entry, pmd_lockptr(mm, entry), addr, PMD_SHIFT);
-	} else if (pmd_bad(pmd)) {
+	} else if (pmd_none(pmd) || pmd_bad(pmd)) {
 		found_hole(slot, entry, addr, PMD_SHIFT);
 	} else {
 		slot->entries = pte_offset_kernel(&pmd, addr);
@@ -119,15 +117,17 @@ static struct address_space *table_sharers(struct vm_area_struct *vma)
 }
 
 void pgtable_lock(struct vm_area_struct *vma, unsigned long addr, unsigned long limit,
-		  struct slot *slot)
+		  struct slot *slot) __acquires(RCU) __acquires(slot->lock)
 {
 	if (table_sharers(vma))
 		i_mmap_lock_read(table_sharers(vma));
 	rcu_read_lock();
 	for (;;) {
 		pgtable_find(vma->vm_mm, addr, limit, slot);
-		if (!slot->entries)
+		if (!slot->entries) {
+			__acquire(slot->lock); /* a hole has no lock; this is for sparse */
 			return;
+		}
 		spin_lock(slot->lock);
 		if (pgtable_slot_stands(slot))
 			return;
@@ -135,10 +135,13 @@ void pgtable_lock(struct vm_area_struct *vma, unsigned long addr, unsigned long 
 	}
 }
 
-void pgtable_unlock(struct vm_area_struct *vma, struct slot *slot)
+void pgtable_unlock(struct vm_area_struct *vma, struct slot *slot) __releases(slot->lock)
+	__releases(RCU)
 {
 	if (slot->entries)
 		spin_unlock(slot->lock);
+	else
+		__release(slot->lock);
 	rcu_read_unlock();
 	if (table_sharers(vma))
 		i_mmap_unlock_read(table_sharers(vma));

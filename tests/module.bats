@@ -55,10 +55,10 @@ assert_true_of() {
 	wait_until in_state "$PID" Z
 
 	# The addresses, devices and inodes; /etc is on overlayfs.
-	lines_of "$PID" layout >layout
-	diff <(cut -d' ' -f1-5 "/proc/${FACT[worker]}/maps") <(cut -d' ' -f2-6 layout)
-	assert_equal "$(grep -c " $PWD/plain\$" layout)" 300
-	output=$(cut -d' ' -f16- layout)$'\n'
+	lines_of "$PID" layout >vmas
+	diff <(cut -d' ' -f1-5 "/proc/${FACT[worker]}/maps") <(cut -d' ' -f2-6 vmas)
+	assert_equal "$(grep -c " $PWD/plain\$" vmas)" 300
+	output=$(cut -d' ' -f16- vmas)$'\n'
 	assert_output --partial "$PWD/"'a\040b\012\033[1m\134\377\345\255\227'$'\n'
 	assert_output --partial "$PWD/"'kept\040(deleted)'$'\n'
 	assert_output --partial "$PWD/removed (deleted)"$'\n'

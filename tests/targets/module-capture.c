@@ -17,7 +17,7 @@ static struct answer answer;
 
 static struct {
 	struct vmview_thread thread;
-	struct vmview_chain chain;
+	uint32_t links, chain_end;
 	struct vmview_link innermost, outermost;
 	uint64_t start, end; /* of the stack bytes */
 	uint32_t slot;
@@ -36,7 +36,8 @@ static void take_bytes(const struct vmview_stack_bytes *bytes, uint64_t slot)
 
 static void take_chain(const struct vmview_chain *chain)
 {
-	seen.chain = *chain;
+	seen.links = chain->count;
+	seen.chain_end = chain->end;
 	if (chain->count) {
 		seen.innermost = chain->links[0];
 		seen.outermost = chain->links[chain->count - 1];
@@ -102,7 +103,7 @@ static void follow_deep(pid_t tid)
 	long frames = 0;
 
 	capture(VMVIEW_QUERY_STACKS, 0);
-	must(seen.chain.count == VMVIEW_CHAIN_MAX && seen.chain.end == VMVIEW_CHAIN_TOO_DEEP);
+	must(seen.links == VMVIEW_CHAIN_MAX && seen.chain_end == VMVIEW_CHAIN_TOO_DEEP);
 	must(seen.end - seen.start <= VMVIEW_STACK_MAX &&
 	     seen.end - seen.start > VMVIEW_STACK_MAX - PAGE);
 	switches = seen.thread.switches;

@@ -277,21 +277,22 @@ static void changing_target(void)
 		check_walk(&first);
 }
 
-#define MIGRATED (4 * MIB)
+#define MIGRATED_PAGES 1024
+#define MIGRATED (MIGRATED_PAGES * PAGE)
 
 /* Not with mbind(), which on 6.1 keeps every walk out by holding mmap_lock. */
 static void *move_between_nodes(void *region)
 {
-	enum { COUNT = MIGRATED / 4096 };
-	int nodes[COUNT], status[COUNT];
-	void *pages[COUNT];
+	int nodes[MIGRATED_PAGES], status[MIGRATED_PAGES];
+	void *pages[MIGRATED_PAGES];
 
 	for (int node = 0; !caught; node = !node) {
-		for (size_t i = 0; i < COUNT; i++) {
+		for (size_t i = 0; i < MIGRATED_PAGES; i++) {
 			pages[i] = (char *)region + i * PAGE;
 			nodes[i] = node;
 		}
-		must(syscall(SYS_move_pages, 0, COUNT, pages, nodes, status, MPOL_MF_MOVE) >= 0);
+		must(syscall(SYS_move_pages, 0, MIGRATED_PAGES, pages, nodes, status,
+			     MPOL_MF_MOVE) >= 0);
 	}
 	return NULL;
 }
