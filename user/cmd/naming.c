@@ -115,14 +115,9 @@ void naming_objects(struct target *target, struct space *space)
 	marks_from_prctl(space);
 }
 
-static size_t peek_target(void *target, uint64_t address, void *buffer, size_t size)
-{
-	return target_read(target, address, buffer, size);
-}
-
 struct peek naming_peek(struct target *target)
 {
-	return (struct peek){ peek_target, target, target->process.word_size };
+	return (struct peek){ threads_memory, target, target->process.word_size };
 }
 
 static bool add_tcb(const struct peek *peek, pid_t tid, uint64_t pointer, GArray *tcbs)
@@ -173,6 +168,15 @@ static GArray *find_by_registers(struct target *target, GHashTable *others, GArr
 			g_array_append_val(hints, hint);
 	}
 	return hints;
+}
+
+GArray *naming_descriptors(struct target *target)
+{
+	GArray *tcbs = g_array_new(false, false, sizeof(struct tcb));
+	g_autoptr(GHashTable) others = find_by_robust_lists(target, tcbs);
+
+	g_array_unref(find_by_registers(target, others, tcbs));
+	return tcbs;
 }
 
 GArray *naming_threads(struct target *target, struct space *space)

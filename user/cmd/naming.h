@@ -16,6 +16,8 @@ void naming_objects(struct target *target, struct space *space);
 /* Names stacks, guards and TLS. Returns the struct tcb that it found, live threads first. */
 GArray *naming_threads(struct target *target, struct space *space);
 
+/* A struct tcb for each live thread of glibc's. It names nothing. */
+GArray *naming_descriptors(struct target *target);
 /* The target's memory, for the code under heap/. */
 struct peek naming_peek(struct target *target);
 /* The vDSO of every 64-bit process; NULL if the kernel maps none. */
