@@ -7,7 +7,7 @@
 #include "elf/types.h"
 #include "elf/variables.h"
 
-#define STRING_MAX 48
+#define STRING_MAX 32
 /* Shorter text, where no type promises any, is likely to be chance. */
 #define GUESSED_STRING_MIN 3
 
@@ -236,12 +236,27 @@ static char *describe(struct pointees *pointees, const struct thread *thread, ui
 	return g_string_free(words, false);
 }
 
+/* A call that never returns may be its function's last instruction. */
+static char *describe_return(const struct pointees *pointees, uint64_t address)
+{
+	const struct code_point *code = unwinder_code_at(pointees->unwinder, address - 1);
+	const bool is_own = code->object && code->object->kind == OBJECT_EXECUTABLE;
+
+	if (!code->function || !code->object)
+		return place_words(pointees->report->space, address);
+	return g_strdup_printf("%s%s%s+%" PRIu64, is_own ? "" : object_short_name(code->object),
+			       is_own ? "" : " ", code->function, address - code->function_start);
+}
+
 void pointees_fill(struct pointees *pointees, const struct thread *thread,
 		   struct frame_contents *contents)
 {
-	array_for_each(struct slot, slot, contents->slots)
-		if (slot->is_known && slot->kind != SLOT_CANARY && slot->size == thread_word_size(thread))
-			slot->points_at = describe(pointees, thread, slot->word, false);
+	array_for_each(struct slot, slot, contents->slots) {
+		if (!slot->is_known || slot->kind == SLOT_CANARY || slot->size != thread_word_size(thread))
+			continue;
+		slot->points_at = slot->kind == SLOT_RETURN ? describe_return(pointees, slot->word) :
+							      describe(pointees, thread, slot->word, false);
+	}
 	if (!contents->variables)
 		return;
 	array_for_each(struct variable, variable, contents->variables)

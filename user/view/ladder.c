@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "view/ladder.h"
 
-#define DIGITS_MIN 4
-#define WHERE_COLUMNS_MIN 6
+#define MARGIN_COLUMNS_MIN 14
+#define NAME_COLUMNS_MIN 12
 #define ARROW_COLUMNS 5
 #define REMARK_COLUMNS_MIN 16
 #define VALUE_LINES_MAX 4
@@ -12,7 +12,8 @@
 struct drawing {
 	struct term *term;
 	bool all;
-	unsigned int digits, where, name, value, remark; /* the widths of the columns */
+	unsigned int margin, name, value, remark; /* the widths of the columns */
+	uint64_t leading; /* the digits that addresses leave out */
 	bool is_open; /* the box has its top */
 	bool is_linking; /* an arrow is on its way down */
 };
@@ -94,11 +95,24 @@ static void put_margin(const struct drawing *drawing, const struct rung *rung)
 
 	term_style(term, STYLE_DIM);
 	if (rung && rung->address)
-		term_printf(term, " %0*" PRIx64, (int)drawing->digits,
-			    rung->address & (UINT64_MAX >> (64 - 4 * drawing->digits)));
-	term_goto(term, drawing->digits + 2);
-	term_left(term, rung && rung->where ? rung->where : "", drawing->where + 1);
+		term_printf(term, " %04x", (uint16_t)rung->address);
+	if (rung && rung->where) {
+		term_goto(term, strlen(" 0000 "));
+		term_put(term, rung->where);
+	}
+	term_goto(term, drawing->margin);
 	term_style(term, STYLE_PLAIN);
+}
+
+/* A row gives the last four digits of its address. This gives the rest, whenever they change. */
+static bool put_leading_digits(struct drawing *drawing, uint64_t address)
+{
+	if (!address || address >> 16 == drawing->leading)
+		return false;
+	drawing->leading = address >> 16;
+	term_style(drawing->term, STYLE_DIM);
+	term_printf(drawing->term, " %" PRIx64 "....", drawing->leading);
+	return true;
 }
 
 static void end_line(const struct drawing *drawing, const char *arrow, const char **remark)
@@ -203,49 +217,47 @@ static const char *next_arrow(struct drawing *drawing, const struct rung *rung, 
 	return closes ? " ──╯" : NULL;
 }
 
-/* Returns an address, whose leading digits all the others share. */
-static uint64_t measure(struct drawing *drawing, const GArray *ladder)
+static void measure(struct drawing *drawing, const GArray *ladder)
 {
 	const unsigned int spare = MIN(drawing->term->width, 140) - 80;
-	uint64_t sample = 0;
 	unsigned int used;
 
-	drawing->digits = DIGITS_MIN;
-	drawing->where = WHERE_COLUMNS_MIN;
-	array_for_each(const struct rung, rung, ladder) {
-		sample = sample ?: rung->address;
-		while (rung->address && drawing->digits < 16 && (rung->address ^ sample) >> 4 * drawing->digits)
-			drawing->digits++;
+	drawing->margin = MARGIN_COLUMNS_MIN;
+	array_for_each(const struct rung, rung, ladder)
 		if (rung->where)
-			drawing->where = MAX(drawing->where, (unsigned int)strlen(rung->where));
-	}
-	drawing->name = 12 + spare / 5;
+			drawing->margin = MAX(drawing->margin, strlen(" 0000  ") + strlen(rung->where));
+	drawing->name = NAME_COLUMNS_MIN + spare / 5;
 	drawing->value = VALUE_COLUMNS_MIN + spare / 5;
-	used = drawing->digits + drawing->where + box_columns(drawing) + 7 + ARROW_COLUMNS;
+	used = drawing->margin + box_columns(drawing) + strlen("|  |") + ARROW_COLUMNS;
 	drawing->remark = MAX(drawing->term->width, used + REMARK_COLUMNS_MIN) - used;
-	return sample;
+}
+
+static void draw_rung(struct drawing *drawing, const struct rung *rung, const struct rung *end)
+{
+	const struct rung *addressed = rung;
+
+	if (rung->kind == RUNG_TEXT) {
+		draw_text(drawing, rung->name ?: "", rung->remark ?: "", rung->style);
+	} else if (rung->kind == RUNG_SLOT) {
+		if (put_leading_digits(drawing, rung->address))
+			draw_text(drawing, " ", "", STYLE_PLAIN);
+		draw_slot(drawing, rung, next_arrow(drawing, rung, end));
+	} else {
+		while (addressed + 1 < end && !addressed->address)
+			addressed++;
+		put_leading_digits(drawing, addressed->address);
+		draw_rule(drawing, rung);
+	}
 }
 
 void ladder_draw(struct term *term, const GArray *ladder, bool all)
 {
 	struct drawing drawing = { term, .all = all };
-	const uint64_t sample = measure(&drawing, ladder);
 	const char *remark = "↓ the stack grows";
 
-	if (drawing.digits < 16 && sample >> 4 * drawing.digits) {
-		term_style(term, STYLE_DIM);
-		term_printf(term, " 0x%" PRIx64, sample >> 4 * drawing.digits);
-		term_repeat(term, ".", drawing.digits);
-		term_newline(term);
-	}
-	array_for_each(const struct rung, rung, ladder) {
-		if (rung->kind == RUNG_SLOT)
-			draw_slot(&drawing, rung, next_arrow(&drawing, rung, rung_end));
-		else if (rung->kind == RUNG_TEXT)
-			draw_text(&drawing, rung->name ?: "", rung->remark ?: "", rung->style);
-		else
-			draw_rule(&drawing, rung);
-	}
+	measure(&drawing, ladder);
+	array_for_each(const struct rung, rung, ladder)
+		draw_rung(&drawing, rung, rung_end);
 	put_margin(&drawing, NULL);
 	term_put(term, "└");
 	term_repeat(term, "─", box_columns(&drawing) + 2);

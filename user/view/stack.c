@@ -229,7 +229,8 @@ static void show_frames(struct screen *screen, const struct thread_report *repor
 	show_drawing(screen, backtrace);
 	term_newline(term);
 	x86_registers_show(term, report->thread);
-	show_kernel(term, report);
+	if (report->thread->capture != CAPTURE_HELD)
+		show_kernel(term, report);
 	if (!screen->all && is_on_main_stack(screen->report, backtrace))
 		startup_show_names(term, screen->report->startup);
 }
