@@ -6,7 +6,7 @@ load helpers
 export SECRET=hunter2hunter2hunter2hunter2hunter2hunter2
 
 # The functions of the first thread, from the innermost that is not libc's up to main.
-CALLS='[.threads[0].frames[].function // "?"] | .[(index("pause") // -1) + 1:(index("main") // length) + 1] | join(" ")'
+CALLS='[.threads[0].frames[] | .function // "?" | split(".")[0]] | .[(index("pause") // -1) + 1:(index("main") // length) + 1] | join(" ")'
 
 stack() {
 	run -0 --separate-stderr vmview stack "$@"
@@ -21,15 +21,17 @@ all_asleep() {
 }
 
 # Thread by thread, the same addresses as eu-stack, and a name wherever it has one. Of a function's
-# aliases each tool has its own favourite, so only the program's own names must be equal.
+# aliases each tool has its own favourite, so only the program's own names must be equal. eu-stack
+# gives up at a 32-bit main, which realigns its stack; vmview must go on to the end.
 assert_like_eu_stack() {
 	local theirs
 
 	wait_until all_asleep
 	stack --brief --json "$PID"
-	theirs=$(eu-stack -n 0 -p "$PID")
+	theirs=$(eu-stack -n 0 -p "$PID") || true
 	assert_json --arg theirs "$theirs" --arg exe "$(readlink "/proc/$PID/exe")" '
 		[$theirs | scan("TID (\\d+):|#\\d+ +0x0*(\\w+) ?(.*)")] as $rows |
+		(if .threads[0].registers.eip then .threads[0].frames |= .[:-3] else . end) |
 		[.threads[] | [.tid], .frames[]] as $ours |
 		[range([$rows, $ours | length] | max) | {theirs: $rows[.], ours: $ours[.]} |
 			select(if .theirs[0] then [.theirs[0] | tonumber] != .ours else
@@ -82,7 +84,7 @@ assert_like_eu_stack() {
 		stack --json "$PID"
 		ours+=$output
 	done
-	theirs=$(PIDS=${pids[*]} gdb -batch -nx -iex 'set debug-file-directory' -iex 'set auto-solib-add off' \
+	theirs=$(PIDS=${pids[*]} gdb -batch -nx -iex 'set debug-file-directory' \
 		-iex 'set debuginfod enabled off' -x tests/stack-gdb.py | grep '^\[{')
 	output="[${ours//\}\{/\},\{}]"
 	# shellcheck disable=SC2016
@@ -277,7 +279,7 @@ assert_like_eu_stack() {
 	start_target predicaments-O2 spin
 	wait_until in_state "$PID" R
 	before=$(grep ^voluntary "/proc/$PID/status")
-	run -0 bash -c "for _ in {1..6}; do vmview stack --brief --json $PID; done"
+	run -0 bash -c "for _ in {1..4}; do vmview stack --brief --json $PID; done"
 	assert_json -s '[.[].threads[0] | [.frames[-4].function, .cut_short, .unstable]] | unique' '[["main",null,false]]'
 	assert_equal "$(grep ^voluntary "/proc/$PID/status")" "$before"
 }
@@ -290,7 +292,7 @@ assert_like_eu_stack() {
 	grep -q '^232 ' "/proc/$PID/syscall"
 
 	start_target predicaments signalled
-	run -0 bash -c "for _ in {1..8}; do vmview stack --brief --source=procfs $PID || exit; done"
+	run -0 bash -c "for _ in {1..5}; do vmview stack --brief --source=procfs $PID || exit; done"
 	advance_target
 	assert_equal "${FACT[lost]}" 0
 

@@ -6,11 +6,15 @@
 #include "elf/place_words.h"
 #include "elf/pointee.h"
 #include "elf/frame_slots.h"
+#include "heap/heap.h"
 #include "source/activity.h"
 #include "source/module.h"
 #include "source/startup.h"
 #include "source/threads.h"
 #include "view/stack.h"
+
+/* To walk a larger heap would cost more than all else together. */
+#define HEAP_WALKED_MAX (16 * MIB)
 
 struct stack_options {
 	bool all;
@@ -22,6 +26,8 @@ struct inspection {
 	struct space *space;
 	struct unwinder *unwinder;
 	struct pointees *pointees; /* NULL for --brief */
+	struct heap *heap; /* read when a variable first points into it */
+	bool is_heap_sought;
 	struct stack_report report;
 };
 
@@ -74,6 +80,38 @@ static struct frame_contents *read_contents(void *context, const struct backtrac
 
 	pointees_fill(inspection->pointees, backtrace->thread, contents);
 	return contents;
+}
+
+static struct heap *read_small_heap(struct target *target, struct space *space)
+{
+	const struct peek peek = naming_peek(target);
+	AUTO(glibc) glibc = glibc_find(&peek, space);
+	g_autoptr(GArray) tcbs = NULL;
+	uint64_t size = 0;
+
+	if (!glibc)
+		return NULL;
+	array_for_each(const struct arena, arena, glibc->arenas)
+		size += arena->state.system;
+	if (size > HEAP_WALKED_MAX)
+		return NULL;
+	tcbs = naming_descriptors(target);
+	return heap_read(&peek, space, tcbs);
+}
+
+static bool is_freed(void *context, uint64_t address)
+{
+	struct inspection *inspection = context;
+	const struct chunk *chunk = NULL;
+
+	if (!inspection->is_heap_sought)
+		inspection->heap = read_small_heap(inspection->target, inspection->space);
+	inspection->is_heap_sought = true;
+	if (inspection->heap && inspection->heap->status == HEAP_SOUND)
+		chunk = heap_chunk_at(inspection->heap, address);
+	/* A block's last word, and so a pointer just past it, lie in the next chunk's header. */
+	return chunk && state_is_free(chunk->state) &&
+	       address >= chunk->address + 2 * inspection->space->process.word_size;
 }
 
 static GPtrArray *capture(struct target *target, pid_t only, GError **error)
@@ -176,7 +214,7 @@ static void inspect(const struct subject *subject, struct space *space, const GP
 	unwinder_hide(unwinder, startup_environment_text(target));
 	walk_threads(&inspection, threads, subject->tracee ? subject->tracee->stop.tid : subject->pid);
 	if (!brief) {
-		inspection.pointees = pointees = pointees_new(unwinder, &inspection.report);
+		inspection.pointees = pointees = pointees_new(unwinder, &inspection.report, is_freed);
 		inspection.report.contents = read_contents;
 		inspection.report.context = &inspection;
 	}
@@ -185,6 +223,8 @@ static void inspect(const struct subject *subject, struct space *space, const GP
 	if (!brief && !startup)
 		space_note(space, "argc, argv and the environment are not in RAM, or were overwritten.");
 	show(&inspection.report, &subject->options, all);
+	if (inspection.heap)
+		heap_free(inspection.heap);
 }
 
 static int stack_run(int argc, char **argv)

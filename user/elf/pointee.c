@@ -20,6 +20,7 @@ struct frame_range {
 struct pointees {
 	struct unwinder *unwinder;
 	const struct stack_report *report;
+	freed_test *is_freed;
 	GArray *frames; /* struct frame_range of every thread, ascending */
 	GHashTable *literals; /* text of files by address: many frames point at the same */
 };
@@ -51,12 +52,13 @@ static void add_frames(GArray *ranges, const struct backtrace *backtrace)
 	}
 }
 
-struct pointees *pointees_new(struct unwinder *unwinder, const struct stack_report *report)
+struct pointees *pointees_new(struct unwinder *unwinder, const struct stack_report *report, freed_test *is_freed)
 {
 	struct pointees *pointees = g_new0(struct pointees, 1);
 
 	pointees->unwinder = unwinder;
 	pointees->report = report;
+	pointees->is_freed = is_freed;
 	pointees->literals = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	pointees->frames = g_array_sized_new(false, false, sizeof(struct frame_range), 1);
 	array_for_each(const struct thread_report, thread, report->threads)
@@ -248,6 +250,20 @@ static char *describe_return(const struct pointees *pointees, uint64_t address)
 			       is_own ? "" : " ", code->function, address - code->function_start);
 }
 
+static char *describe_variable(struct pointees *pointees, const struct thread *thread,
+			       const struct variable *variable)
+{
+	const struct stack_report *report = pointees->report;
+	const struct region *region = space_region_at(report->space, variable->word);
+	const struct part *part = region ? region_part_at(region, variable->word) : NULL;
+
+	if (!part)
+		return g_strdup("nothing that is mapped");
+	if (part->role == ROLE_HEAP && pointees->is_freed(report->context, variable->word))
+		return g_strdup("heap, FREED");
+	return describe(pointees, thread, variable->word, variable->is_string);
+}
+
 void pointees_fill(struct pointees *pointees, const struct thread *thread,
 		   struct frame_contents *contents)
 {
@@ -261,7 +277,5 @@ void pointees_fill(struct pointees *pointees, const struct thread *thread,
 		return;
 	array_for_each(struct variable, variable, contents->variables)
 		if (variable->is_pointer && variable->value && variable->word && !variable->is_unset)
-			variable->points_at =
-				describe(pointees, thread, variable->word, variable->is_string) ?:
-					g_strdup("nothing that is mapped");
+			variable->points_at = describe_variable(pointees, thread, variable);
 }

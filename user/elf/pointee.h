@@ -6,7 +6,11 @@
 #include "elf/unwind.h"
 #include "model/stack_report.h"
 
-struct pointees *pointees_new(struct unwinder *unwinder, const struct stack_report *report);
+/* Whether an address of the heap lies in memory that was freed. It gets the report's context. */
+typedef bool freed_test(void *context, uint64_t address);
+
+struct pointees *pointees_new(struct unwinder *unwinder, const struct stack_report *report,
+			      freed_test *is_freed);
 void pointees_free(struct pointees *pointees);
 DEFINE_CLEANUP(pointees)
 

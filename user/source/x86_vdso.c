@@ -21,7 +21,7 @@ static struct space *own_layout(void)
 {
 	struct space *space = space_new();
 
-	smaps_load(AT_FDCWD, "/proc/self/maps", RANGE_ALL, space);
+	smaps_load(AT_FDCWD, "/proc/self/maps", RANGE_ALL, space, NULL);
 	return space;
 }
 
