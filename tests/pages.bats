@@ -54,7 +54,7 @@ assert_true_of() {
 	local middle addresses entry
 
 	start_page_kinds
-	printf -v middle %#x $((${FACT[thp]} + 300 * 4096 + 16))
+	printf -v middle %#x $((FACT['thp'] + 300 * 4096 + 16))
 	addresses=("${FACT[zero]}" "${FACT[protnone]}" "$middle" "${FACT[small]}")
 	entry=$(dd if="/proc/$PID/pagemap" bs=8 skip=$((middle / 4096)) count=1 status=none | od -An -tx8)
 	entry=$((0x${entry# } & (1 << 55) - 1))
@@ -89,12 +89,12 @@ look_with() {
 	for name in untouched zero cow cow_thp thp huge_zero swap shmem shmem_copied ksm marker; do
 		addresses+=("${FACT[$name]}")
 	done
-	printf -v name %#x $((${FACT[swap]} + 10 * 4096))
+	printf -v name %#x $((FACT['swap'] + 10 * 4096))
 	addresses+=("$name")
 	for target in "$PID" "${FACT[child]}"; do
 		vmview addr --source="$1" "$target" "${addresses[@]}" main
 	done
-	for name in map pages stack; do
+	for name in map pages stack link heap; do
 		vmview "$name" --source="$1" "$PID"
 	done
 	vmview cow --source="$1" "$PID" "${FACT[child]}"
