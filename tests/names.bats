@@ -80,3 +80,19 @@ assert_glibc_names() {
 	assert_json '[.addresses[] | .role, .tid]' \
 		"[\"stack\",${FACT[tid7]},\"tls\",${FACT[tid8]},\"heap\",null]"
 }
+
+@test "names: addr gives each thread's copy of a thread-local variable" {
+	local program thread name expected
+
+	for program in named named-32 named-static; do
+		start_target "$program"
+		expected=()
+		for name in counter errno; do
+			for thread in 0 1 2 3 4 5; do
+				expected+=("${FACT[tid$thread]}:${FACT[$name$thread]}")
+			done
+		done
+		run -0 vmview addr "$PID" --json --brief own_counter errno
+		assert_json '[.addresses[] | "\(.tid):\(.addr)"] | join(" ")' "${expected[*]}"
+	done
+}

@@ -15,6 +15,7 @@ static const struct argp addr_argp = {
 	.doc = "Follow an address from its symbol, through the page tables, to its bytes.\v"
 	       "An ADDRESS is hexadecimal, with or without 0x. A word such as 'add' that could be "
 	       "either is a symbol if there is one. An OFFSET is decimal, or hexadecimal with 0x. "
+	       "A thread-local variable is shown once for each thread. "
 	       "--brief leaves out the search for other processes that map the frame.\n\n"
 	       "Examples:\n"
 	       "  sudo vmview addr $$ main environ\n"
@@ -50,13 +51,14 @@ static void read_bytes(struct target *target, struct finding *finding)
 		finding->byte_count = target_read(target, place->address, finding->bytes, size);
 }
 
-static bool examine(struct target *target, struct space *space, uint64_t address,
+static bool examine(struct target *target, struct space *space, const struct place *place,
 		    struct finding *finding, GError **error)
 {
+	const uint64_t address = place->address;
 	const struct range page = { page_down(address), page_down(address) + PAGE_BYTES };
 	bool past_end = false;
 
-	*finding = (struct finding){ place_at(space, address), .page.frame = UNKNOWN };
+	*finding = (struct finding){ *place, .page.frame = UNKNOWN };
 	if (finding->place.region) {
 		if (!target_load_runs(target, space, VMVIEW_QUERY_FRAMES, page, error))
 			return false;
@@ -97,11 +99,13 @@ static int addr_run(int argc, char **argv)
 	if (error)
 		return command_status(error);
 	for (char **arg = options->args; *arg; arg++) {
-		struct finding finding;
-		uint64_t address = 0;
+		g_autoptr(GArray) places = address_places(subject->target, space, *arg, &error);
 
-		if (address_resolve(space, *arg, &address, &error) &&
-		    examine(subject->target, space, address, &finding, &error)) {
+		array_for_each(const struct place, place, places) {
+			struct finding finding;
+
+			if (!examine(subject->target, space, place, &finding, &error))
+				break;
 			if (!options->brief)
 				finding.others = sharers_find(subject->target, finding.place.region,
 							      &finding.page, options->source);

@@ -51,6 +51,8 @@ static void show_answer(struct term *term, const struct finding *finding)
 	if (place->symbol_offset)
 		term_printf(term, "+%" PRIu64, place->symbol_offset);
 	term_style(term, STYLE_PLAIN);
+	if (place->symbol && place->tid)
+		term_printf(term, " of thread %d", place->tid);
 	term_printf(term, "   virtual 0x%" PRIx64 " → ", place->address);
 	if (physical_address(finding) != UNKNOWN)
 		term_line(term, "physical 0x%" PRIx64, physical_address(finding));
@@ -322,7 +324,7 @@ static void json_place_fields(struct json *json, const struct place *place)
 	json_string(json, "role", role_name(place->role));
 	json_string(json, "name", part ? part->name : NULL);
 	json_boolean(json, "guess", part && part->guess);
-	json_number(json, "tid", part && part->tid ? (uint64_t)part->tid : UNKNOWN);
+	json_number(json, "tid", place->tid ? (uint64_t)place->tid : UNKNOWN);
 	json_string(json, "object", place->object ? place->object->path : NULL);
 	json_string(json, "section", place->section ? place->section->name : NULL);
 	json_string(json, "symbol", place->symbol ? place->symbol->name : NULL);
