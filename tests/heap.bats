@@ -8,7 +8,6 @@ LIBRARIES_13=$VMVIEW_DEBIAN13/usr/lib/x86_64-linux-gnu
 ON_GLIBC_241=("$LIBRARIES_13/ld-linux-x86-64.so.2" --library-path "$LIBRARIES_13")
 
 # A filter's prelude: the chunk that malloc returned as this pointer.
-# shellcheck disable=SC2016
 CHUNK='def chunk($pointer): .chunks[] | select(.pointer == $pointer);'
 
 # The stack is left out: calling malloc_trim may deepen it.
@@ -43,8 +42,8 @@ ${FACT[hblks]} ${FACT[hblkhd]} $((before - $(anonymous_bytes)))"
 			'["used",32,"tcache",32,"used",32]'$'\n'"[\"tcache\",$PID]"
 	done
 	run -0 vmview heap "$PID" --ascii
-	assert_line --regexp '32  free, tcache +all$'
-	assert_line --regexp '32  used +all  "hello"$'
+	assert_line --regexp '32  free, tcache +all  < three: second \(dangling\)$'
+	assert_line --regexp '32  used +all  < three: first "hello"$'
 }
 
 @test "heap: every state of a chunk, without root, and with no symbols" {
@@ -66,10 +65,10 @@ ${FACT[hblks]} ${FACT[hblkhd]} $((before - $(anonymous_bytes)))"
 	start_target heaps holes 100
 	run -0 vmview heap "$PID"
 	assert_line 'This is fragmentation, not a leak.'
-	assert_output --partial "$(printf '%#x' $((FACT[pin] - 16)))"
+	assert_output --partial "$(printf '%#x' $((${FACT[pin]} - 16)))"
 	assert_agrees sound
 	assert_json '.totals | (.pin | hex) + 16, .pinned, .trimmable > 9000000' \
-		"$((FACT[pin]))"$'\n10001600\ntrue'
+		"$((${FACT[pin]}))"$'\n10001600\ntrue'
 
 	run -0 vmview heap "$PID" --json
 	assert_json '.totals | .trimmable == 0 and .free > 10000000 and .free_resident < 900000' true
@@ -113,10 +112,10 @@ posix.sync()')
 		start_target heaps "$scene"
 		run -0 vmview heap "$PID" --json
 		assert_json '[.status, (.stops[] | (.addr | hex) + 16), .totals.trimmable]' \
-			"[\"corrupt\",$((FACT[victim])),null]"
+			"[\"corrupt\",$((${FACT[victim]})),null]"
 	done
 	run -0 vmview heap "$PID"
-	assert_line --regexp "Corrupt +The walk stopped at $(printf '%#x' $((FACT[victim] - 16))):"
+	assert_line --regexp "Corrupt +The walk stopped at $(printf '%#x' $((${FACT[victim]} - 16))):"
 
 	start_target heaps churn
 	run -0 vmview heap "$PID" --json

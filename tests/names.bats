@@ -12,7 +12,6 @@ assert_named() {
 		addresses+="${addresses:+,}\"${FACT[${pair%%:*}]}\""
 		expected+=("${pair#*:}")
 	done
-	# shellcheck disable=SC2016
 	assert_json 'def key: [length, .]; [('"$addresses"') as $at | first(.regions[].parts[] |
 		select((."end" | key) > ($at | key))) |
 		[.role, .tid // empty, if .guess then "guess" else empty end] | join("/")] | join(" ")' \
@@ -20,8 +19,8 @@ assert_named() {
 }
 
 assert_glibc_names() {
-	FACT[guard1]=$(printf '%#x' $((FACT[base1] - 1)))
-	FACT[room1]=$(printf '%#x' $((FACT[small1] + 500000)))
+	FACT['guard1']=$(printf '%#x' $((${FACT[base1]} - 1)))
+	FACT['room1']=$(printf '%#x' $((${FACT[small1]} + 500000)))
 	assert_named "local0:stack/$PID" "counter0:tls/$PID" "errno0:tls/$PID" small0:heap \
 		"guard1:guard/${FACT[tid1]}" "base1:stack/${FACT[tid1]}" "local1:stack/${FACT[tid1]}" \
 		"counter1:tls/${FACT[tid1]}" "errno2:tls/${FACT[tid2]}" small1:heap room1:reserved \

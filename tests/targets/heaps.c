@@ -14,6 +14,11 @@
 #define TCACHE_FILL 7
 #define SLOTS ((size_t)400)
 
+/* NOLINTBEGIN(clang-analyzer-unix.Malloc): what is never freed is what there is to look at */
+
+/* So that the compiler does not see the bugs. */
+static void (*volatile release)(void *) = free;
+
 static size_t number;
 static sem_t done;
 
@@ -40,6 +45,7 @@ static void three(void)
 	named("third", 24);
 	memcpy(first, "hello", sizeof("hello"));
 	free(second);
+	heap_truth_tell(); /* while the variables are in scope */
 }
 
 /* Returns the block that did not fit into the tcache, still in use. */
@@ -173,9 +179,9 @@ static void double_free(void)
 	char *other = filled(40), *victim = overfill_tcache("twice", 40);
 
 	fact_address("victim", other);
-	free(victim);
-	free(other);
-	free(victim);
+	release(victim);
+	release(other);
+	release(victim);
 }
 
 static void use_after_free(void)
@@ -183,7 +189,7 @@ static void use_after_free(void)
 	char *victim = named("victim", 5000);
 
 	filled(24);
-	free(victim);
+	release(victim);
 	memset(victim, 'A', sizeof(size_t));
 }
 
@@ -236,6 +242,8 @@ static void aligned(void)
 static void nothing(void)
 {
 }
+
+/* NOLINTEND(clang-analyzer-unix.Malloc) */
 
 static const struct scene {
 	const char *name;

@@ -27,6 +27,14 @@ static void report(const char *what, const volatile void *address)
 	fact_address(name, address);
 }
 
+static void *kept(size_t size)
+{
+	static void *volatile latest;
+
+	latest = malloc(size);
+	return latest;
+}
+
 static void report_thread(void)
 {
 	printf("tid%d=%d\n", started, gettid());
@@ -34,7 +42,7 @@ static void report_thread(void)
 	report("local", __builtin_frame_address(0));
 	report("counter", &own_counter);
 	report("errno", &errno);
-	report("small", malloc(24));
+	report("small", kept(24));
 }
 
 static void *work(void *ends)
@@ -83,10 +91,10 @@ int main(int argc, char **argv)
 	report_thread();
 
 	/* The kernel merges these four into one VMA. */
-	fact_address("upper", malloc(MIB));
-	fact_address("lower", malloc(MIB));
+	fact_address("upper", kept(MIB));
+	fact_address("lower", kept(MIB));
 	fact_address("plain", map_plain(MIB));
-	fact_address("lowest", malloc(MIB));
+	fact_address("lowest", kept(MIB));
 
 	while (started < 4)
 		start(NULL, NULL);

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "view/heap.h"
+#include "cmd/holders.h"
 #include "cmd/naming.h"
 #include "cmd/subject.h"
+#include "source/module.h"
 #include "source/threads.h"
 
 #define READINGS_MAX 3
@@ -28,33 +30,29 @@ struct reading {
 	struct heap *heap;
 };
 
-static void reading_free(struct reading *reading)
+static void reading_clear(struct reading *reading)
 {
-	if (reading->heap)
-		heap_free(reading->heap);
-	space_free(reading->space);
-	g_free(reading);
+	g_clear_pointer(&reading->heap, heap_free);
+	g_clear_pointer(&reading->space, space_free);
 }
 
-DEFINE_CLEANUP(reading)
-
-static struct reading *reading_take(struct target *target, GError **error)
+static bool reading_take(struct target *target, struct reading *reading, GError **error)
 {
 	const struct peek peek = naming_peek(target);
-	AUTO(reading) reading = g_new0(struct reading, 1);
+	const struct range none = { 0, PAGE_BYTES };
 	g_autoptr(GArray) tcbs = NULL;
 
+	reading_clear(reading);
 	reading->space = target_load(target, VMVIEW_QUERY_RUNS, RANGE_ALL, error);
 	if (*error)
-		return NULL;
+		return false;
 	naming_objects(target, reading->space);
 	tcbs = naming_threads(target, reading->space);
 	reading->heap = heap_read(&peek, reading->space, tcbs);
 	/* The memory of a process that has gone reads as damage, so ask whether it has. */
 	if (reading->heap->status != HEAP_SOUND)
-		space_free(target_load(target, VMVIEW_QUERY_LAYOUT, (struct range){ 0, PAGE_BYTES },
-				       error));
-	return *error ? NULL : g_steal_pointer(&reading);
+		space_free(target_load(target, VMVIEW_QUERY_LAYOUT, none, error));
+	return !*error;
 }
 
 /* A thread that waits for a CPU, or for a page, may be half-way through malloc. */
@@ -72,22 +70,39 @@ static bool may_be_at_work(struct target *target, const struct heap *heap)
 }
 
 /* Damage counts as such only if it is seen twice in one place, in a process at rest. */
-static struct reading *reading_settle(struct target *target, GError **error)
+static bool reading_settle(struct target *target, struct reading *reading, GError **error)
 {
 	uint64_t seen_at = UNKNOWN;
 
-	for (unsigned int count = 1;; count++) {
-		AUTO(reading) reading = reading_take(target, error);
-		const struct heap_stop *damage = reading ? heap_damage(reading->heap) : NULL;
+	for (unsigned int count = 0; count < READINGS_MAX; count++) {
+		const struct heap_stop *damage;
 
+		if (!reading_take(target, reading, error))
+			return false;
+		damage = heap_damage(reading->heap);
 		if (!damage ||
 		    (damage->address == seen_at && !may_be_at_work(target, reading->heap)))
-			return g_steal_pointer(&reading);
-		if (count == READINGS_MAX) {
-			heap_excuse(reading->heap);
-			return g_steal_pointer(&reading);
-		}
+			return true;
 		seen_at = damage->address;
+	}
+	heap_excuse(reading->heap);
+	return true;
+}
+
+static void reading_show(const struct subject *subject, const struct reading *reading, bool all)
+{
+	if (subject->options.json) {
+		AUTO(json) json = json_new(stdout);
+
+		heap_json(json, reading->space, reading->heap);
+	} else {
+		AUTO(term) term = options_term(&subject->options, stdout);
+
+		/* A nicety is no reason to stop a process. */
+		if (reading->heap->glibc &&
+		    (subject->tracee || subject->target->source == &module_source))
+			holders_find(subject->target, reading->space, reading->heap);
+		heap_show(term, reading->space, reading->heap, all);
 	}
 }
 
@@ -95,22 +110,13 @@ static int heap_run(int argc, char **argv)
 {
 	bool all = false;
 	AUTO(subject) subject = subject_parse(&heap_argp, &all, argc, argv);
-	const struct options *options = &subject->options;
 	g_autoptr(GError) error = NULL;
-	AUTO(reading) reading = NULL;
+	struct reading reading = { 0 };
 
-	options_expect_end(options->args);
-	if (subject_open(subject, &error))
-		reading = reading_settle(subject->target, &error);
-	if (reading && options->json) {
-		AUTO(json) json = json_new(stdout);
-
-		heap_json(json, reading->space, reading->heap);
-	} else if (reading) {
-		AUTO(term) term = options_term(options, stdout);
-
-		heap_show(term, reading->space, reading->heap, all);
-	}
+	options_expect_end(subject->options.args);
+	if (subject_open(subject, &error) && reading_settle(subject->target, &reading, &error))
+		reading_show(subject, &reading, all);
+	reading_clear(&reading);
 	return command_status(error);
 }
 

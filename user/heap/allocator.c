@@ -86,19 +86,20 @@ static void refuse_other(struct heap *heap, const struct object *object)
 	const char *maker = object ? maker_of(object) : NULL;
 
 	g_clear_pointer(&heap->version, g_free);
-	heap->allocator = g_strdup(
-		maker || !object || object->kind == OBJECT_EXECUTABLE ? maker : object->name);
-	if (maker)
+	if (maker) {
+		heap->allocator = g_strdup(maker);
 		heap->refusal =
 			g_strdup_printf("The allocator is %s's, in %s. Only glibc's is decoded.",
 					maker, object->name);
-	else if (heap->allocator)
+	} else if (object && object->kind != OBJECT_EXECUTABLE) {
+		heap->allocator = g_strdup(object->name);
 		heap->refusal = g_strdup_printf("malloc comes from %s. Only glibc's is decoded.",
 						object->name);
-	else
+	} else {
 		heap->refusal =
 			g_strdup("The allocator, if there is one, is the program's own and is "
 				 "unknown. Only glibc's is decoded.");
+	}
 }
 
 static const char *why_not_found(const struct peek *peek, const struct space *space,

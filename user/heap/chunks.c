@@ -249,7 +249,7 @@ static void add_stretches(struct heap *heap, const struct space *space)
 void chunks_walk(const struct peek *peek, const struct space *space, const GArray *blocks,
 		 struct heap *heap)
 {
-	g_autofree uint64_t *words = g_new(uint64_t, WINDOW_MAX / peek->word);
+	static uint64_t words[WINDOW_MAX / sizeof(uint32_t)];
 	struct walk walk = { peek, space, heap, .words = words };
 	uint64_t done = 0;
 

@@ -105,6 +105,7 @@ static struct heap *heap_new(void)
 	heap->listed = g_array_new(false, false, sizeof(uint64_t));
 	heap->stops = g_array_new(false, false, sizeof(struct heap_stop));
 	heap->arena_totals = g_array_new(false, true, sizeof(struct heap_totals));
+	heap->holders = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	g_array_set_clear_func(heap->stops, stop_clear);
 	return heap;
 }
@@ -136,6 +137,7 @@ void heap_free(struct heap *heap)
 	g_array_unref(heap->listed);
 	g_array_unref(heap->stops);
 	g_array_unref(heap->arena_totals);
+	g_hash_table_unref(heap->holders);
 	g_free(heap->allocator);
 	g_free(heap->version);
 	g_free(heap->refusal);

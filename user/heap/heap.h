@@ -92,6 +92,7 @@ struct heap {
 
 	struct heap_totals totals;
 	GArray *arena_totals;
+	GHashTable *holders; /* from a chunk to a variable that points into it: "main: buffer" */
 };
 
 /* `tcbs` are the process's threads. The space must have its runs; it gets malloc's names. */

@@ -95,6 +95,7 @@ static void show_pin(struct term *term, const struct heap *heap)
 {
 	const struct heap_totals *totals = &heap->totals;
 	const struct tally *states = totals->states;
+	const char *holder = g_hash_table_lookup(heap->holders, totals->pin);
 	const uint64_t holes = states[CHUNK_UNSORTED].count + states[CHUNK_SMALL].count +
 			       states[CHUNK_LARGE].count;
 	const uint64_t bytes = states[CHUNK_UNSORTED].bytes + states[CHUNK_SMALL].bytes +
@@ -105,11 +106,11 @@ static void show_pin(struct term *term, const struct heap *heap)
 		    format_count(holes).text, format_amount(bytes / holes).text);
 	if (totals->pin && totals->pinned >= PAGE_BYTES)
 		say(term, STYLE_BOLD, "Pinned",
-		    "free() shrinks a heap only from the top. The highest %s chunk, 0x%s (%s), keeps "
+		    "free() shrinks a heap only from the top. The highest %s chunk, 0x%s (%s%s%s), keeps "
 		    "%s of free memory below it in RAM.",
 		    totals->pin->state == CHUNK_TCACHE ? "cached" : "live",
 		    format_hex(totals->pin->address).text, format_amount(totals->pin->size).text,
-		    format_amount(totals->pinned).text);
+		    holder ? ", held by " : "", holder ?: "", format_amount(totals->pinned).text);
 }
 
 static void show_trim(struct term *term, const struct space *space, const struct heap *heap)

@@ -139,7 +139,7 @@ void heap_show_pictures(struct term *term, const struct space *space, const stru
 }
 
 /* The text that a block begins with, as far as the walk has kept it. */
-static void put_text(struct term *term, const struct chunk *chunk, size_t word)
+static void append_text(GString *remark, const struct chunk *chunk, size_t word)
 {
 	char text[2 * sizeof(uint64_t) + 1] = "";
 	size_t length = 0;
@@ -150,21 +150,28 @@ static void put_text(struct term *term, const struct chunk *chunk, size_t word)
 		length++;
 	/* A pointer may well begin with a few letters, but rarely goes on to its last byte. */
 	if (length == 2 * word || (length >= SHORTEST_TEXT && !text[length] && length != 6))
-		term_printf(term, "\"%s%s\"", text, length == 2 * word ? "…" : "");
+		g_string_append_printf(remark, "\"%s%s\"", text, length == 2 * word ? "…" : "");
 }
 
 static void put_remark(struct term *term, const struct heap *heap, const struct chunk *chunk)
 {
+	const char *holder = g_hash_table_lookup(heap->holders, chunk);
+	g_autoptr(GString) remark = g_string_new(NULL);
 	const size_t word = heap->glibc->word;
 
+	if (holder)
+		g_string_printf(remark, "◀ %s%s ", holder,
+				state_is_free(chunk->state) ? " (dangling)" : "");
 	if (chunk == heap->totals.pin)
-		term_styled(term, STYLE_BOLD, "◀ pins free chunks below");
+		g_string_append(remark, holder ? "(the pin)" : "pins free chunks below");
 	else if (chunk->state == CHUNK_TOP)
-		term_put(term, "new blocks are cut from here");
+		g_string_append(remark, holder ? "" : "new blocks come from here");
 	else if (chunk->state == CHUNK_BOOKKEEPING)
-		term_put(term, chunk->size > TCACHE_BINS * word ? "a thread's tcache" : "a fence");
+		g_string_append(remark,
+				chunk->size > TCACHE_BINS * word ? "a thread's tcache" : "a fence");
 	else if (!state_is_free(chunk->state))
-		put_text(term, chunk, word);
+		append_text(remark, chunk, word);
+	term_left(term, g_strchomp(remark->str), term->width - MIN(term->column, term->width - 1));
 }
 
 static void show_chunk(struct term *term, const struct space *space, const struct heap *heap,
