@@ -65,10 +65,10 @@ ${FACT[hblks]} ${FACT[hblkhd]} $((before - $(anonymous_bytes)))"
 	start_target heaps holes 100
 	run -0 vmview heap "$PID"
 	assert_line 'This is fragmentation, not a leak.'
-	assert_output --partial "$(printf '%#x' $((${FACT[pin]} - 16)))"
+	assert_output --partial "$(printf '%#x' $((FACT['pin'] - 16)))"
 	assert_agrees sound
 	assert_json '.totals | (.pin | hex) + 16, .pinned, .trimmable > 9000000' \
-		"$((${FACT[pin]}))"$'\n10001600\ntrue'
+		"$((FACT['pin']))"$'\n10001600\ntrue'
 
 	run -0 vmview heap "$PID" --json
 	assert_json '.totals | .trimmable == 0 and .free > 10000000 and .free_resident < 900000' true
@@ -112,10 +112,10 @@ posix.sync()')
 		start_target heaps "$scene"
 		run -0 vmview heap "$PID" --json
 		assert_json '[.status, (.stops[] | (.addr | hex) + 16), .totals.trimmable]' \
-			"[\"corrupt\",$((${FACT[victim]})),null]"
+			"[\"corrupt\",$((FACT['victim'])),null]"
 	done
 	run -0 vmview heap "$PID"
-	assert_line --regexp "Corrupt +The walk stopped at $(printf '%#x' $((${FACT[victim]} - 16))):"
+	assert_line --regexp "Corrupt +The walk stopped at $(printf '%#x' $((FACT['victim'] - 16))):"
 
 	start_target heaps churn
 	run -0 vmview heap "$PID" --json

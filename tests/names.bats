@@ -19,8 +19,8 @@ assert_named() {
 }
 
 assert_glibc_names() {
-	FACT['guard1']=$(printf '%#x' $((${FACT[base1]} - 1)))
-	FACT['room1']=$(printf '%#x' $((${FACT[small1]} + 500000)))
+	FACT['guard1']=$(printf '%#x' $((FACT['base1'] - 1)))
+	FACT['room1']=$(printf '%#x' $((FACT['small1'] + 500000)))
 	assert_named "local0:stack/$PID" "counter0:tls/$PID" "errno0:tls/$PID" small0:heap \
 		"guard1:guard/${FACT[tid1]}" "base1:stack/${FACT[tid1]}" "local1:stack/${FACT[tid1]}" \
 		"counter1:tls/${FACT[tid1]}" "errno2:tls/${FACT[tid2]}" small1:heap room1:reserved \

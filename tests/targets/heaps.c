@@ -217,8 +217,9 @@ static void forked(void)
 
 	threads();
 	child = fork();
-	while (!child)
-		pause();
+	if (!child)
+		for (;;)
+			pause();
 	fact_number("child", child);
 }
 
