@@ -4,18 +4,14 @@
 
 #include "cmd/command.h"
 
-#define WEAK __attribute__((weak))
-extern const struct command map_command WEAK, pages_command WEAK, addr_command WEAK,
-	stack_command WEAK, step_command WEAK, why_command WEAK, link_command WEAK,
-	heap_command WEAK, trace_command WEAK, cow_command WEAK, top_command WEAK,
-	watch_command WEAK, save_command WEAK, diff_command WEAK, report_command WEAK,
-	lab_command WEAK, doctor_command WEAK;
+extern const struct command map_command, pages_command, addr_command, stack_command, step_command,
+	why_command, link_command, heap_command, trace_command, cow_command, top_command,
+	save_command, diff_command, report_command, doctor_command;
 
 static const struct command *const commands[] = {
-	&map_command, &pages_command,  &addr_command, &stack_command, &step_command,
-	&why_command, &link_command,   &heap_command, &trace_command, &cow_command,
-	&top_command, &watch_command,  &save_command, &diff_command,  &report_command,
-	&lab_command, &doctor_command,
+	&map_command, &pages_command, &addr_command, &stack_command,  &step_command,
+	&why_command, &link_command,  &heap_command, &trace_command,  &cow_command,
+	&top_command, &save_command,  &diff_command, &report_command, &doctor_command,
 };
 
 static void print_help(FILE *out)
@@ -24,8 +20,7 @@ static void print_help(FILE *out)
 	      "Show what a Linux process's memory really is.\n\n",
 	      out);
 	for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-		if (commands[i])
-			fprintf(out, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
+		fprintf(out, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
 	fputs("\nExamples:\n"
 	      "  vmview $$                    this shell's address space (map is the default)\n"
 	      "  vmview pages $$ heap         which of its heap's pages are in RAM\n"
@@ -41,7 +36,7 @@ static const struct command *take_command(int *argc, char ***argv)
 
 	for (int word = 1; word < *argc && !g_str_equal(args[word], "--"); word++) {
 		for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
-			if (commands[i] && g_str_equal(args[word], commands[i]->name)) {
+			if (g_str_equal(args[word], commands[i]->name)) {
 				memmove(args + 1, args, (size_t)word * sizeof(*args));
 				(*argc)--;
 				(*argv)++;
