@@ -102,7 +102,7 @@ static KEEP void overflow_thread(void)
 
 static KEEP void huge_frame(void)
 {
-	volatile char table[64 * MIB];
+	volatile unsigned char table[64 * MIB];
 
 	table[0] = 1;
 	depth = table[0];

@@ -29,7 +29,7 @@ static int total(const int *values, int count)
 
 __attribute__((noinline)) static void in_worker(void)
 {
-	progress++;
+	__asm__ volatile("");
 }
 
 static void *work(void *spins)

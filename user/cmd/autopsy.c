@@ -149,7 +149,7 @@ static void nulls_remark(const struct scene *scene, struct crash *crash, unsigne
 		return;
 	array_for_each(const struct variable, variable, variables)
 		if (variable->is_pointer && variable->value && !variable->word &&
-		    !variable->is_unset)
+		    !variable->is_unset && !variable->inlined_in)
 			g_string_append_printf(names, "%s%s", names->len ? ", " : "",
 					       variable->name);
 	if (names->len)

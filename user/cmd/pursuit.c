@@ -26,6 +26,7 @@ struct pursuit {
 	struct scene *scene;
 	GArray *spots; /* empty until the place is found */
 	struct object home; /* the object that holds them */
+	GHashTable *barren; /* the images that do not */
 	uint64_t hits;
 	bool started; /* the entry point has been passed, so the libraries are loaded */
 	bool loading; /* code has been mapped, and its file is still open */
@@ -89,6 +90,10 @@ static bool may_hold(const struct pursuit *pursuit, const struct object *object)
 {
 	const char *name = pursuit->where->name;
 
+	if (g_hash_table_contains(pursuit->barren, object->image))
+		return false;
+	if (object->kind == OBJECT_VDSO)
+		return pursuit->started;
 	if (is_function(pursuit->where, "main"))
 		return object->kind == OBJECT_EXECUTABLE;
 	return object->kind != OBJECT_INTERPRETER || pursuit->started ||
@@ -134,8 +139,7 @@ static bool spots_find(struct pursuit *pursuit, GError **error)
 		for (unsigned int i = pursuit->scene->space->objects->len; i--;) {
 			const struct object *object = space_object(pursuit->scene->space, i);
 
-			if (object->kind != order[kind] || !may_hold(pursuit, object) ||
-			    (object->kind == OBJECT_VDSO && !pursuit->started))
+			if (object->kind != order[kind] || !may_hold(pursuit, object))
 				continue;
 			if (!where_find(pursuit->where, object, pursuit->spots, error))
 				return false;
@@ -144,6 +148,7 @@ static bool spots_find(struct pursuit *pursuit, GError **error)
 				spots_comment(pursuit);
 				return true;
 			}
+			g_hash_table_add(pursuit->barren, object->image);
 		}
 	}
 	return true;
@@ -329,21 +334,26 @@ static bool at_ending(const struct pursuit *pursuit)
 	return true;
 }
 
+static bool at_exec(struct pursuit *pursuit, GError **error)
+{
+	pursuit->started = false;
+	g_array_set_size(pursuit->spots, 0);
+	return search(pursuit, error);
+}
+
 static bool pursue(struct pursuit *pursuit, const struct destination *destination, GError **error)
 {
-	for (const struct stop *stop = &pursuit->tracee->stop;; tracee_run(pursuit->tracee)) {
-		switch (stop->cause) {
+	for (bool well = at_exec(pursuit, error); well && arm(pursuit, error);) {
+		switch (tracee_run(pursuit->tracee)->cause) {
 		case STOP_EXEC:
-			pursuit->started = false;
-			g_array_set_size(pursuit->spots, 0);
-			search(pursuit, error);
+			well = at_exec(pursuit, error);
 			break;
 		case STOP_SYSCALL:
-			at_syscall(pursuit, error);
+			well = at_syscall(pursuit, error);
 			break;
 		case STOP_BREAKPOINT:
 			if (!pursuit->spots->len && !pursuit->started)
-				at_entry(pursuit, error);
+				well = at_entry(pursuit, error);
 			else if (at_breakpoint(pursuit, destination))
 				return true;
 			break;
@@ -356,15 +366,15 @@ static bool pursue(struct pursuit *pursuit, const struct destination *destinatio
 		default:
 			break;
 		}
-		if (*error || !arm(pursuit, error))
-			return false;
 	}
+	return false;
 }
 
 bool pursuit_run(struct tracee *tracee, const struct destination *destination, GError **error)
 {
 	g_autoptr(GArray) spots = g_array_new(false, false, sizeof(struct spot));
-	struct pursuit pursuit = { .tracee = tracee, .where = &destination->where, .spots = spots };
+	g_autoptr(GHashTable) barren = g_hash_table_new(NULL, NULL);
+	struct pursuit pursuit = { tracee, &destination->where, .spots = spots, .barren = barren };
 	const bool arrived = pursue(&pursuit, destination, error);
 
 	g_clear_pointer(&pursuit.scene, scene_free);

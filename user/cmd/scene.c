@@ -12,24 +12,26 @@
 
 struct scene *scene_open(pid_t tid, GError **error)
 {
-	AUTO(scene) scene = g_new0(struct scene, 1);
+	AUTO(target) target = target_open(tid, SOURCE_PROCFS, error);
+	AUTO(space)
+	space = target ? target_load(target, VMVIEW_QUERY_LAYOUT, RANGE_ALL, error) : NULL;
+	struct scene *scene;
 
-	scene->target = target_open(tid, SOURCE_PROCFS, error);
-	if (!scene->target)
+	if (!space || *error)
 		return NULL;
-	scene->space = target_load(scene->target, VMVIEW_QUERY_LAYOUT, RANGE_ALL, error);
-	if (*error)
-		return NULL;
-	naming_objects(scene->target, scene->space);
-	scene->unwinder = unwinder_new(scene->space, DEBUG_NEAR, threads_memory, scene->target);
-	return g_steal_pointer(&scene);
+	naming_objects(target, space);
+	scene = g_new(struct scene, 1);
+	scene->unwinder = unwinder_new(space, DEBUG_NEAR, threads_memory, target);
+	scene->target = g_steal_pointer(&target);
+	scene->space = g_steal_pointer(&space);
+	return scene;
 }
 
 void scene_free(struct scene *scene)
 {
-	g_clear_pointer(&scene->unwinder, unwinder_free);
-	g_clear_pointer(&scene->space, space_free);
-	g_clear_pointer(&scene->target, target_free);
+	unwinder_free(scene->unwinder);
+	space_free(scene->space);
+	target_free(scene->target);
 	g_free(scene);
 }
 

@@ -49,16 +49,18 @@ static void moment_take(struct stepper *stepper)
 
 struct stepper *stepper_new(struct tracee *tracee, bool draws_stack, GError **error)
 {
-	AUTO(stepper) stepper = g_new(struct stepper, 1);
+	struct scene *scene = scene_open(tracee->stop.tid, error);
+	struct stepper *stepper;
 
-	*stepper = (struct stepper){ tracee, .sketch = stack_sketch_new(),
-				     .draws_stack = draws_stack };
-	if (!scene_renew(stepper, error))
+	if (!scene)
 		return NULL;
+	stepper = g_new(struct stepper, 1);
+	*stepper = (struct stepper){ tracee, scene, .sketch = stack_sketch_new(),
+				     .draws_stack = draws_stack };
 	moment_take(stepper);
 	if (draws_stack)
 		stack_sketch_draw(stepper->sketch, stepper->now);
-	return g_steal_pointer(&stepper);
+	return stepper;
 }
 
 void stepper_free(struct stepper *stepper)
@@ -280,16 +282,15 @@ static void step_explain(struct stepper *stepper, struct step *step)
 	comparison_update(&stepper->comparison, step);
 }
 
-struct step *stepper_advance(struct stepper *stepper, enum stride stride, GError **error)
+static bool step_take(struct stepper *stepper, struct step *step, enum stride stride,
+		      GError **error)
 {
-	const struct instruction *instruction = &stepper->now->instruction;
+	const struct instruction *instruction = &step->before->instruction;
 	const struct stop *stop = &stepper->tracee->stop;
 	const bool may_map = stepper_may_act(stepper, stride);
-	AUTO(step) step = g_new0(struct step, 1);
 
-	step->before = g_rc_box_acquire(stepper->now);
 	if (!thread_move(stepper, step, stride, error))
-		return NULL;
+		return false;
 	step->number = ++stepper->count;
 	step->outcome = outcome_settle(stepper->tracee, step);
 	if (instruction_is_syscall(instruction) && stride != STRIDE_OUT)
@@ -302,16 +303,27 @@ struct step *stepper_advance(struct stepper *stepper, enum stride stride, GError
 	}
 	g_clear_pointer(&stepper->now, moment_release);
 	if (step->outcome >= STEP_THREAD_ENDED)
-		return g_steal_pointer(&step);
+		return true;
 	/* Other threads map code too. */
 	if ((may_map || !space_region_at(stepper->scene->space, stop->registers.ip)) &&
 	    !scene_renew(stepper, error))
-		return NULL;
+		return false;
 	moment_take(stepper);
 	step->after = g_rc_box_acquire(stepper->now);
 	if (step->outcome == STEP_DONE && !step->passed)
 		step_explain(stepper, step);
 	if (stepper->draws_stack)
 		stack_sketch_draw(stepper->sketch, stepper->now);
-	return g_steal_pointer(&step);
+	return true;
+}
+
+struct step *stepper_advance(struct stepper *stepper, enum stride stride, GError **error)
+{
+	struct step *step = g_new0(struct step, 1);
+
+	step->before = g_rc_box_acquire(stepper->now);
+	if (step_take(stepper, step, stride, error))
+		return step;
+	step_free(step);
+	return NULL;
 }

@@ -72,9 +72,9 @@ static void tenant_find(const struct backtrace *backtrace, struct overflow *over
 	overflow->calls = largest->calls;
 	g_hash_table_iter_init(&each, tenants);
 	while (g_hash_table_iter_next(&each, NULL, (void **)&other)) {
-		if (other == largest ||
-		    (other->calls > RECURSION_MIN && 2 * other->calls > largest->calls)) {
-			overflow->period++;
+		if (other == largest || (other->calls > RECURSION_MIN &&
+					 RECURSION_MIN * other->calls > largest->calls)) {
+			overflow->helpers += other != largest;
 			overflow->bytes += other->bytes;
 		}
 	}

@@ -12,9 +12,9 @@ struct overflow {
 
 	/* What takes the most room: a recursion, or else a single frame. */
 	const struct frame *frame;
-	unsigned int period; /* functions in a round of the recursion */
+	unsigned int helpers; /* other functions that take part in the recursion */
 	unsigned int calls;
-	uint64_t bytes; /* of all those calls */
+	uint64_t bytes; /* of those calls and their helpers */
 };
 
 bool overflow_find(const struct crash *crash, struct overflow *overflow);

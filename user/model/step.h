@@ -69,7 +69,6 @@ struct step {
 };
 
 void step_free(struct step *step);
-DEFINE_CLEANUP(step)
 
 struct register_change {
 	const char *name;

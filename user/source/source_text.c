@@ -15,6 +15,7 @@
 #define NOBODY 65534
 
 struct source_file {
+	char *text; /* cut into the lines */
 	GPtrArray *lines;
 	const char *failure;
 };
@@ -65,7 +66,7 @@ static int open_as_user(const struct target *target, const char *path, size_t *s
 	const uid_t uid = target->process.uid ?: NOBODY;
 	const gid_t gid = target->process.uid ? target->process.gid : NOBODY;
 	g_autoptr(GArray) groups = groups_of(target);
-	g_autofree gid_t *own = g_new(gid_t, NGROUPS_MAX);
+	static gid_t own[NGROUPS_MAX];
 	const int own_count = getgroups(NGROUPS_MAX, own);
 	int fd = -1;
 
@@ -96,7 +97,7 @@ static struct source_file *file_read(const struct target *target, const char *pa
 
 	if (fd < 0)
 		return file;
-	text = g_malloc0(size + 1);
+	text = file->text = g_malloc0(size + 1);
 	if (size && read(fd, text, size) < 0)
 		file->failure = g_strerror(errno);
 	close(fd);

@@ -133,7 +133,27 @@ static void effect(struct term *term, enum style style, const char *format, ...)
 	term_put(term, "   ");
 }
 
-static void show_access(struct term *term, const struct memory_use *access)
+/* The last letters of an SSE instruction's name say whether it yields one double or one float. */
+static bool format_real(const struct step *step, uint64_t bits, struct formatted *result)
+{
+	const struct instruction *instruction = &step->before->instruction;
+	const bool is_double = g_str_has_suffix(instruction->name, "sd");
+	const union {
+		uint64_t bits;
+		double as_double;
+		float as_float;
+	} real = { bits };
+
+	if (step->passed || !strstr(instruction->text, "xmm") ||
+	    instruction_is(instruction, "p* vp*") ||
+	    !(is_double || g_str_has_suffix(instruction->name, "ss")))
+		return false;
+	g_ascii_formatd(result->text, sizeof(result->text), "%g",
+			is_double ? real.as_double : real.as_float);
+	return true;
+}
+
+static void show_access(struct term *term, const struct step *step, const struct memory_use *access)
 {
 	static const char *const verbs[] = { "read", "wrote", "popped", "pushed" };
 	const bool stores = access->kind == USE_WRITE || access->kind == USE_PUSH;
@@ -141,6 +161,8 @@ static void show_access(struct term *term, const struct memory_use *access)
 
 	if (!access->known)
 		snprintf(value.text, sizeof(value.text), "%u bytes", access->size);
+	else if (!instruction_is(&step->before->instruction, "cvt* vcvt*"))
+		format_real(step, access->value, &value);
 	if (access->kind >= USE_POP)
 		effect(term, STYLE_MAGENTA, "%s %s %s %s%s%s%s", stores ? "↓" : "↑",
 		       verbs[access->kind], value.text, access->name ? "(" : "", access->name ?: "",
@@ -173,20 +195,13 @@ static void show_registers(struct term *term, const struct step *step)
 	}
 }
 
-/* The last letters of an instruction's name say whether it works on one double or one float. */
 static void show_vector(struct term *term, const struct step *step, unsigned int index)
 {
-	const char *name = step->before->instruction.name;
 	const uint64_t *halves = step->after->vectors[index];
-	union {
-		uint64_t bits;
-		double as_double;
-		float as_float;
-	} low = { halves[0] };
+	struct formatted real;
 
-	if (!step->passed && (g_str_has_suffix(name, "sd") || g_str_has_suffix(name, "ss")))
-		effect(term, STYLE_YELLOW, "xmm%u=%g", index,
-		       g_str_has_suffix(name, "sd") ? low.as_double : low.as_float);
+	if (format_real(step, halves[0], &real))
+		effect(term, STYLE_YELLOW, "xmm%u=%s", index, real.text);
 	else if (halves[1])
 		effect(term, STYLE_YELLOW, "xmm%u=%#" PRIx64 "%016" PRIx64, index, halves[1],
 		       halves[0]);
@@ -242,10 +257,10 @@ void step_show_effects(struct term *term, const struct step *step)
 	if (step->syscall)
 		show_syscall(term, step);
 	for (unsigned int i = 0; i < step->access_count; i++)
-		show_access(term, &step->accesses[i]);
+		show_access(term, step, &step->accesses[i]);
 	show_registers(term, step);
 	/* A whole call leaves its litter in most of them. */
-	for (unsigned int i = 0; i < (step->passed ? 1 : VECTORS_MAX); i++)
+	for (unsigned int i = 0; step->after && i < (step->passed ? 1 : VECTORS_MAX); i++)
 		if (step_changed_vector(step, i))
 			show_vector(term, step, i);
 	show_flags(term, step);

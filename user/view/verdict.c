@@ -154,16 +154,13 @@ static bool judge_overflow(struct crash *crash)
 	else if (overflow.calls == 1)
 		account = phrase("%s takes %s for its own frame, and %s has no room for it", name,
 				 amount(overflow.bytes), stack);
-	else if (overflow.period == 1)
-		account = phrase("%s is %s calls deep, at %s a call, and %s is full", name,
-				 format_count(overflow.calls).text,
-				 amount((overflow.bytes + overflow.calls / 2) / overflow.calls),
-				 stack);
 	else
 		account = phrase(
-			"%s and %u other function%s call each other %s times over, at %s a round, and %s is full",
-			name, overflow.period - 1, plural(overflow.period - 1),
+			"%s is %s calls deep%s, at %s a call, and %s is full", name,
 			format_count(overflow.calls).text,
+			overflow.helpers ? phrase(" by way of %u other function%s",
+						  overflow.helpers, plural(overflow.helpers)) :
+					   "",
 			amount((overflow.bytes + overflow.calls / 2) / overflow.calls), stack);
 	conclude(crash, VERDICT_STACK_OVERFLOW, "Stack overflow", account,
 		 phrase("%s below the stack's limit",
@@ -408,6 +405,10 @@ static const char *abort_account(const struct crash *crash, const char *caller)
 {
 	const char *words = crash->last_words;
 
+	array_for_each(const struct frame, frame, crash->backtrace->frames)
+		if (!g_strcmp0(frame->code->function, "__cxa_throw"))
+			return phrase("a C++ exception is thrown under %s, and nothing catches it",
+				      caller);
 	if (!words)
 		return phrase("%s gives up, by abort() or a call that leads to it", caller);
 	if (strstr(words, "stack smashing"))

@@ -41,14 +41,19 @@ static void register_show(struct term *term, const struct crash *crash, const ch
 		term_printf(term, "   %s=%#" PRIx64, name, value);
 }
 
+/* Whether an instruction failed, rather than a signal came or a jump found none. */
+static bool has_instruction(const struct crash *crash)
+{
+	return signal_is_fault(&crash->signal) && !(crash->attempt.access == ACCESS_EXECUTE &&
+						    crash->attempt.address == crash->registers.ip);
+}
+
 static void instruction_show(struct term *term, const struct crash *crash)
 {
 	const struct instruction *instruction = &crash->instruction;
 	const struct operand *operand = &instruction->operands[MAX(crash->attempt.operand, 0)];
 	g_autofree char *place = location_words(&crash->location);
 
-	if (!signal_is_fault(&crash->signal) || crash->attempt.address == crash->registers.ip)
-		return;
 	term_goto(term, INDENT);
 	term_styled(term, STYLE_CYAN, place);
 	term_printf(term, "  %s", instruction->text);
@@ -132,11 +137,13 @@ void why_show(struct term *term, const struct crash *crash)
 		return;
 	term_newline(term);
 	location_show_source(term, INDENT, &crash->own);
-	instruction_show(term, crash);
+	if (has_instruction(crash))
+		instruction_show(term, crash);
 	for (unsigned int i = 0; i < crash->remarks->len; i++)
 		term_paragraph(term, INDENT, "%s",
 			       (const char *)g_ptr_array_index(crash->remarks, i));
-	term_newline(term);
+	if (crash->own.source.file || has_instruction(crash) || crash->remarks->len)
+		term_newline(term);
 	term_printf(term, "  %s killed %s, pid %d", signal_name(crash->fatal_signal), process->comm,
 		    process->pid);
 	if (process->threads > 1)
@@ -175,8 +182,8 @@ static void crash_json(struct json *json, const struct crash *crash)
 	json_string(json, "pointer", crash->culprit.name);
 	location_json(json, &crash->location);
 	json_string(json, "instruction",
-		    *crash->instruction.name && !crash->first_frame ? crash->instruction.text :
-								      NULL);
+		    *crash->instruction.name && has_instruction(crash) ? crash->instruction.text :
+									 NULL);
 	json_begin_array(json, "remarks");
 	for (unsigned int i = 0; i < crash->remarks->len; i++)
 		json_string(json, NULL, g_ptr_array_index(crash->remarks, i));
