@@ -25,14 +25,14 @@ static __always_inline __u16 window_count(const struct followed *followed, const
  * The entries that this fault may fill. Alone, a task can have the whole table counted,
  * which catches large folios too. Beside other threads that would count their faults.
  */
-static __always_inline void window_choose(struct followed *followed, const struct task_struct *task,
+static __always_inline void window_choose(struct followed *followed, const struct mm_struct *mm,
 					  const struct vm_area_struct *vma, bool anonymous)
 {
 	const __u64 address = followed->fault.address;
 	__u32 chunks = anonymous ? control.anon_chunks : control.around_chunks;
 	__u32 first;
 
-	if (!anonymous && task->mm->mm_users.counter == 1)
+	if (!anonymous && BPF_CORE_READ(mm, mm_users.counter) == 1)
 		chunks = TABLE_CHUNKS;
 	first = chunk_of(address) & -chunks;
 	/* Fault-around keeps its length when the VMA's start pushes it up. */
@@ -73,9 +73,6 @@ static __always_inline void fault_open(struct followed *followed, struct task_st
 	fault->flags = (flags & FAULT_FLAG_WRITE ? PROBE_FAULT_WRITE : 0) |
 		       (flags & FAULT_FLAG_INSTRUCTION ? PROBE_FAULT_EXECUTE : 0);
 	followed->window_chunks = 0;
-	followed->fault_root = (__u64)task->mm->pgd;
-	/* Read back from the map, it is a plain number to the verifier, as the walk needs. */
-	barrier();
 	followed->faulting = true;
 	if (flags & FAULT_FLAG_USER)
 		return;
@@ -168,11 +165,11 @@ int fault_start(const struct pt_regs *regs)
 	if (followed->faulting && followed->fault.address == address)
 		return 0;
 	fault_open(followed, task, address, ARGUMENT_3(regs), ARGUMENT_4(regs));
+	mm = KERNEL_FIELD(vma, vm_mm);
+	followed->fault_root = KERNEL_WORD(mm, pgd);
 	if (followed->fault.flags & PROBE_FAULT_KERNEL) {
-		mm = KERNEL_FIELD(vma, vm_mm);
-		if ((__u64)KERNEL_FIELD(mm, pgd) != followed->fault_root)
+		if (mm != current_mm())
 			followed->fault.flags |= PROBE_FAULT_FOREIGN;
-		followed->fault_root = (__u64)KERNEL_FIELD(mm, pgd);
 		if (followed->call.flags && !followed->stack_sent)
 			stack_send(followed, task);
 	}
@@ -183,7 +180,7 @@ int fault_start(const struct pt_regs *regs)
 		kind = vma_describe(vma);
 	followed->fault.flags |= kind;
 	if (kind || control.anon_chunks) {
-		window_choose(followed, task, vma, !kind);
+		window_choose(followed, mm, vma, !kind);
 		followed->window_present = window_count(followed, &leaf);
 	}
 	followed->fault.started = bpf_ktime_get_ns();
@@ -205,7 +202,10 @@ int fault_end(const __u64 *arguments)
 		return 0;
 	}
 	if (!followed->faulting) {
+		const struct mm_struct *mm = current_mm();
+
 		fault_open(followed, task, arguments[1], arguments[2], arguments[3]);
+		followed->fault_root = KERNEL_WORD(mm, pgd);
 		followed->fault.flags |= PROBE_FAULT_BLIND;
 		followed->fault.started = 0;
 	}

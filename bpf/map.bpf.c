@@ -91,10 +91,12 @@ static __always_inline __u32 flags_translate(__u64 flags)
 static __always_inline enum probe_map_kind anon_kind(const struct probe_map *event,
 						     const struct mm_struct *mm)
 {
-	if (event->start <= mm->start_stack && event->end >= mm->start_stack)
+	const __u64 stack = KERNEL_FIELD(mm, start_stack), heap = KERNEL_FIELD(mm, start_brk);
+
+	if (event->start <= stack && event->end >= stack)
 		return PROBE_MAP_STACK;
 	/* brk() moves mm->brk only afterwards, so a new heap starts at it. */
-	if (event->start <= mm->brk && event->end > mm->start_brk && mm->start_brk)
+	if (heap && event->start <= KERNEL_FIELD(mm, brk) && event->end > heap)
 		return PROBE_MAP_HEAP;
 	return PROBE_MAP_ANON;
 }
@@ -106,11 +108,15 @@ int map_change(const struct pt_regs *regs)
 	const struct vm_area_struct *vma = (const void *)ARGUMENT_1(regs);
 	const struct followed *followed = followed_awake(task);
 	union scratch *scratch = scratch_get();
+	const struct mm_struct *mm;
 	const struct file *file;
 	struct probe_map *event;
 	__u64 flags, length;
 
-	if (!followed || !scratch || KERNEL_WORD(vma, vm_mm) != (__u64)task->mm)
+	if (!followed || !scratch)
+		return 0;
+	mm = current_mm();
+	if (KERNEL_FIELD(vma, vm_mm) != mm)
 		return 0;
 	flags = KERNEL_FIELD(vma, vm_flags);
 	/* execve is about to move this stack. */
@@ -132,7 +138,7 @@ int map_change(const struct pt_regs *regs)
 		event->kind = PROBE_MAP_SPECIAL;
 		name_append(event, (const void *)kernel_word(KERNEL_WORD(vma, vm_private_data)));
 	} else {
-		event->kind = anon_kind(event, task->mm);
+		event->kind = anon_kind(event, mm);
 	}
 	length = event->length;
 	barrier_var(length);

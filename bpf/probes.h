@@ -64,6 +64,13 @@ extern struct probe_control control;
 
 int fault_settle(void);
 
+/* Not task->mm: for each pointer followed directly, the verifier searches all of BTF, repeatedly.
+ */
+static __always_inline const struct mm_struct *current_mm(void)
+{
+	return KERNEL_FIELD((const struct task_struct *)bpf_get_current_task(), mm);
+}
+
 static __always_inline struct followed *followed_find(const struct task_struct *task)
 {
 	const __u64 key = (__u64)task;

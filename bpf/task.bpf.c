@@ -52,12 +52,12 @@ int task_seed(const struct bpf_iter__task *iterator)
 	struct probe_task event = {};
 
 	if (!control.levels) {
-		control.pid_level = tracer->thread_pid->level;
-		control.root = (__u64)tracer->fs->root.dentry;
+		control.pid_level = BPF_CORE_READ(tracer, thread_pid, level);
+		control.root = (__u64)BPF_CORE_READ(tracer, fs, root.dentry);
 		pgtable_locate((__u64)BPF_CORE_READ(tracer, mm, pgd));
 	}
-	if (!task || task_id(task->group_leader) != control.target || followed_find(task) ||
-	    (task->flags & PF_EXITING))
+	if (!task || task_id(BPF_CORE_READ(task, group_leader)) != control.target ||
+	    followed_find(task) || (task->flags & PF_EXITING))
 		return 0;
 	task_follow(task, &followed, &event);
 	/* It may have passed task_exit() meanwhile, and its address will be reused. */
@@ -79,7 +79,7 @@ int task_fork(const struct pt_regs *regs)
 	if (!parent)
 		return 0;
 	event.parent = parent->tid;
-	event.shares_memory = KERNEL_WORD(child, mm) == (__u64)task->mm;
+	event.shares_memory = KERNEL_FIELD(child, mm) == current_mm();
 	task_follow(child, &followed, &event);
 	return 0;
 }
@@ -87,11 +87,12 @@ int task_fork(const struct pt_regs *regs)
 static __always_inline void arguments_send(struct probe_text *text, const struct mm_struct *mm,
 					   __u32 tid)
 {
-	__u64 length = mm->arg_end - mm->arg_start;
+	const __u64 start = KERNEL_FIELD(mm, arg_start);
+	__u64 length = KERNEL_FIELD(mm, arg_end) - start;
 
 	if (length > sizeof(text->text))
 		length = sizeof(text->text);
-	if (!bpf_probe_read_user(text->text, length, (const void *)mm->arg_start))
+	if (!bpf_probe_read_user(text->text, length, (const void *)start))
 		text_send(text, tid, 1, length);
 }
 
@@ -103,6 +104,7 @@ int task_exec(const struct trace_event_raw_sched_process_exec *record)
 	struct followed *followed = followed_awake(task);
 	const struct pt_regs *regs = user_regs(task);
 	union scratch *scratch = scratch_get();
+	const struct mm_struct *mm = current_mm();
 	struct probe_exec *event;
 
 	if (!followed || !scratch)
@@ -110,13 +112,13 @@ int task_exec(const struct trace_event_raw_sched_process_exec *record)
 	followed_settle(task, followed);
 	text_send(&scratch->text, followed->tid, 0,
 		  bpf_probe_read_kernel_str(scratch->text.text, sizeof(scratch->text.text), path));
-	arguments_send(&scratch->text, task->mm, followed->tid);
+	arguments_send(&scratch->text, mm, followed->tid);
 	event = &scratch->exec;
 	event->ip = regs->ip;
 	event->sp = regs->sp;
 	event->word_size = regs->cs == USER32_CS ? 4 : 8;
-	event->start_brk = task->mm->start_brk;
-	bpf_probe_read_kernel(event->auxv, sizeof(event->auxv), task->mm->saved_auxv);
+	event->start_brk = KERNEL_FIELD(mm, start_brk);
+	bpf_probe_read_kernel(event->auxv, sizeof(event->auxv), mm->saved_auxv);
 	bpf_probe_read_kernel(event->comm, sizeof(event->comm), task->comm);
 	event_send(&event->header, PROBE_EXEC, followed->tid, sizeof(*event));
 	followed->tid = followed->pid;

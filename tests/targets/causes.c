@@ -4,6 +4,7 @@
  * "name=START SIZE". Run it in a directory on a disk.
  */
 #include <fcntl.h>
+#include <sched.h>
 #include <setjmp.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,7 +13,7 @@
 #include <sys/wait.h>
 #include <time.h>
 
-#include "target.h"
+#include "pagemap.h"
 
 #define HUGE (2 * MIB)
 #define ANON (MAP_PRIVATE | MAP_ANONYMOUS)
@@ -96,15 +97,13 @@ static void files(void)
 {
 	int fd = file_make("cached", MIB / PAGE);
 	volatile char *start = area("cached", MIB, MAP_PRIVATE, fd);
-	unsigned long long entries[MIB / PAGE];
 	int present = 0;
 
 	must(close(fd) == 0);
 	read_pages(start + 20 * PAGE, 1);
 	fd = open("/proc/self/pagemap", O_RDONLY);
-	must(pread(fd, entries, sizeof(entries), (off_t)((uintptr_t)start / PAGE * 8)) > 0);
 	for (size_t i = 0; i < MIB / PAGE; i++)
-		present += (int)(entries[i] >> 63);
+		present += !!(word_at(fd, (uintptr_t)start / PAGE + i) & PAGEMAP_PRESENT);
 	fact_number("cached_pages", present);
 
 	fd = file_make("cold", 3);
@@ -135,10 +134,8 @@ static void swapped(void)
 static void frame_report(const char *name, const volatile char *address)
 {
 	const int fd = open("/proc/self/pagemap", O_RDONLY);
-	unsigned long long entry;
 
-	must(pread(fd, &entry, sizeof(entry), (off_t)((uintptr_t)address / PAGE * 8)) > 0);
-	fact_number(name, (intmax_t)(entry & ((1ULL << 55) - 1)));
+	fact_number(name, (intmax_t)(word_at(fd, (uintptr_t)address / PAGE) & PAGEMAP_FRAME));
 	must(fflush(stdout) == 0);
 }
 
@@ -206,13 +203,24 @@ static void moved(void)
 		read_pages(to + PAGE, 1);
 }
 
-/* The NUMA scanner comes by while the task runs, and only for memory in use. */
+static void move_to_cpu(int cpu)
+{
+	cpu_set_t one = { 0 };
+
+	CPU_SET(cpu, &one);
+	must(sched_setaffinity(0, sizeof(one), &one) == 0);
+}
+
+/* The NUMA scanner comes by while the task runs, and marks pages that are on another node. */
 static void hinted(void)
 {
 	volatile char *start = area("numa", PAGE, ANON, -1);
 	struct rusage before, now;
 
+	alarm(120);
+	move_to_cpu(0);
 	write_pages(start, 1);
+	move_to_cpu(1);
 	do {
 		for (volatile int i = 0; i < 1000000; i++)
 			continue;

@@ -3,20 +3,24 @@
 
 #include "cmd/address.h"
 #include "cmd/command.h"
+#include "cmd/cow_live.h"
 #include "cmd/naming.h"
 #include "source/relatives.h"
 #include "view/cow.h"
 
 enum {
 	OPTION_RANGE = 0x300,
-	OPTION_ADDR
+	OPTION_ADDR,
+	OPTION_WATCH,
+	OPTION_SUMMARY,
 };
 
 struct request {
 	struct options options;
 	struct range range;
 	const char *address;
-	bool all;
+	bool all, watch;
+	struct cow_live_request live;
 };
 
 static error_t parse_option(int key, char *text, struct argp_state *state)
@@ -30,6 +34,15 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 		break;
 	case OPTION_ADDR:
 		request->address = text;
+		break;
+	case OPTION_WATCH:
+		request->watch = true;
+		break;
+	case OPTION_SUMMARY:
+		request->live.summary_only = true;
+		break;
+	case 'o':
+		request->live.output = text;
 		break;
 	case 'a':
 		request->all = true;
@@ -45,19 +58,25 @@ static const struct argp_option cow_options[] = {
 	{ "addr", OPTION_ADDR, "ADDRESS|SYMBOL",
 	  .doc = "Only this page: its frame and write bit on both sides" },
 	{ "all", 'a', .doc = "List every region and every process" },
+	{ .doc = "Live, with a command or --watch (needs root):" },
+	{ "watch", OPTION_WATCH, .doc = "Follow these running processes, until Ctrl-C" },
+	{ "summary", OPTION_SUMMARY, .doc = "Show the ranking alone" },
+	{ "output", 'o', "FILE", .doc = "Write to this file" },
 	{ 0 },
 };
 
 static const struct argp cow_argp = {
 	cow_options,
 	parse_option,
-	"PID [PID]",
+	"PID [PID]\n--watch PID...\n-- COMMAND...",
 	.doc = "Show what two processes share, page by page; or, for one, what its whole family "
-	       "really uses.\v"
+	       "really uses. With a command or --watch, show each write that un-shares a page, "
+	       "and rank the code responsible.\v"
 	       "Examples:\n"
 	       "  sudo vmview cow 1234 1240               parent and child\n"
 	       "  sudo vmview cow 1234 1240 --addr hits   one variable's frames\n"
-	       "  sudo vmview cow 1234                    a server and all its workers",
+	       "  sudo vmview cow 1234                    a server and all its workers\n"
+	       "  sudo vmview cow --summary -- ./server   the code that un-shares most",
 };
 
 /* A space that is not whole would pass off its missing pages as the other side's own. */
@@ -171,7 +190,16 @@ static int cow_run(int argc, char **argv)
 
 	request.options = options_parse(&cow_argp, &request, argc, argv);
 	args = request.options.args;
-	options_expect_end(request.options.command);
+	if (request.watch || request.options.command) {
+		if (request.address || request.range.start || request.range.end != UINT64_MAX)
+			command_misuse("--range and --addr are for comparing, not for watching");
+		if (request.watch && request.options.command)
+			command_misuse("give either --watch PID... or -- COMMAND; see --help");
+		request.live.all = request.all;
+		return cow_live_run(&request.options, &request.live);
+	}
+	if (request.live.output || request.live.summary_only)
+		command_misuse("-o and --summary go with --watch or a command");
 	pid = options_pid(args[0]);
 	if (!args[1])
 		return cow_family(&request, pid);

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "cmd/map.h"
+#include "cmd/output.h"
 #include "cmd/trace_output.h"
 #include "source/invoker.h"
 #include "source/playback.h"
@@ -77,4 +78,5 @@ static int run(int argc, char **argv)
 	return command_status(error);
 }
 
-const struct command report_command = { "report", "A recording or snapshot, anywhere, without root", run };
+const struct command report_command = { "report", "A recording or snapshot, anywhere, without root",
+					run };

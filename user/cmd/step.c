@@ -5,7 +5,7 @@
 #include "cmd/command.h"
 #include "cmd/pursuit.h"
 #include "cmd/stepper.h"
-#include "cmd/trace_output.h"
+#include "cmd/output.h"
 #include "elf/x86_disassembler.h"
 #include "view/console.h"
 #include "view/step.h"

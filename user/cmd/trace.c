@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <unistd.h>
 
+#include "cmd/output.h"
 #include "cmd/trace_output.h"
 #include "cmd/tracing.h"
 #include "view/recorder.h"

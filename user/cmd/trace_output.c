@@ -1,12 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/trace_output.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
-
-#include "source/invoker.h"
-
 enum {
 	OPTION_BY = 0x200,
 	OPTION_SUMMARY
@@ -83,28 +77,4 @@ struct sink *trace_output_sink(const struct trace_output *output, const struct o
 
 	return options->json ? trace_json_new(out, style) :
 			       trace_text_new(options_term(options, out), style);
-}
-
-FILE *output_open(const char *path, int fd, GError **error)
-{
-	FILE *out;
-
-	if (path)
-		return invoker_create(path, error);
-	out = fdopen(fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1), "w");
-	if (!out)
-		fail_errno(error, "cannot write the output");
-	return out;
-}
-
-void output_close(FILE *out, const char *path, GError **error)
-{
-	const bool failed = ferror(out);
-
-	/* The reason for an earlier failure is long gone: one more write brings it back. */
-	if (failed)
-		putc('\0', out);
-	errno = EIO;
-	if ((fclose(out) || failed) && !*error)
-		fail_errno(error, "cannot write %s", path ?: "the output");
 }

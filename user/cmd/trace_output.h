@@ -20,9 +20,4 @@ struct trace_style trace_output_style(const struct trace_output *output);
 struct sink *trace_output_sink(const struct trace_output *output, const struct options *options,
 			       FILE *out);
 
-/* The file, or if there is no path, a stream of its own onto the descriptor. */
-FILE *output_open(const char *path, int fd, GError **error);
-/* Sets the error, unless it is set, if anything could not be written. */
-void output_close(FILE *out, const char *path, GError **error);
-
 #endif

@@ -241,7 +241,8 @@ static void conclude(struct tracing *tracing)
 	event.type = EVENT_END;
 	event.end = (struct end_event){ .dropped = spool_dropped(tracing->spool),
 					.unseen = control->unseen,
-					.unfollowed = control->unfollowed };
+					.unfollowed = control->unfollowed,
+					.cut_short = ferror(tracing->out) };
 	deliver(tracing, &event);
 }
 

@@ -6,7 +6,7 @@
 
 #include "cmd/autopsy.h"
 #include "cmd/pursuit.h"
-#include "cmd/trace_output.h"
+#include "cmd/output.h"
 #include "model/ending.h"
 #include "model/syscall.h"
 #include "source/launch.h"

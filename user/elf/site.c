@@ -5,6 +5,7 @@
 
 #include "elf/binary.h"
 #include "elf/debuginfo.h"
+#include "elf/demangle.h"
 #include "elf/place.h"
 #include "elf/symbols.h"
 
@@ -50,17 +51,6 @@ void sites_free(struct sites *sites)
 	g_free(sites);
 }
 
-static bool lines_are_near(const struct object *object)
-{
-	Dwarf *own;
-
-	if (object->kind == OBJECT_EXECUTABLE)
-		return true;
-	own = dwarf_begin_elf(binary_elf(object->image), DWARF_C_READ, NULL);
-	dwarf_end(own);
-	return own;
-}
-
 static struct code *code_of(struct sites *sites, const struct object *object)
 {
 	struct code *code = g_hash_table_lookup(sites->by_image, object->image);
@@ -69,7 +59,9 @@ static struct code *code_of(struct sites *sites, const struct object *object)
 		return code;
 	code = g_new0(struct code, 1);
 	code->sites = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
-	code->has_lines = sites->lines == LINES_ALL || (sites->lines && lines_are_near(object));
+	code->has_lines =
+		sites->lines &&
+		debuginfo_in_reach(object, sites->lines == LINES_ALL ? DEBUG_ALL : DEBUG_NEAR);
 	g_hash_table_insert(sites->by_image, object->image, code);
 	return code;
 }
@@ -84,7 +76,7 @@ static const struct site *code_site(struct code *code, struct image *image, uint
 	symbol = image_symbol_at(symbols_load(image), offset);
 	site = g_new0(struct site, 1);
 	site->offset = offset;
-	site->function = symbol ? g_intern_string(symbol->name) : NULL;
+	site->function = symbol ? g_intern_string(demangle(symbol->name)) : NULL;
 	if (code->has_lines) {
 		const struct source_line line = debuginfo_line_at(image, offset);
 
@@ -180,7 +172,7 @@ void label_name(const struct space *space, uint64_t address, struct label *label
 
 		/* A large array takes its faults in a row, and interning takes a lock. */
 		if (place.symbol != last)
-			last_name = g_intern_string(place.symbol->name);
+			last_name = g_intern_string(demangle(place.symbol->name));
 		last = place.symbol;
 		label->symbol = last_name;
 		label->symbol_offset = place.symbol_offset;

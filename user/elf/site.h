@@ -6,11 +6,11 @@
 #include "model/event.h"
 #include "model/space.h"
 
+/* Where to look for source lines: nowhere, or as enum debug_reach has it. */
 enum site_lines {
 	LINES_NONE,
-	/* Unpacking libc's debug file takes longer than many a whole trace. */
-	LINES_NEAR, /* from the executable, and from libraries that hold their own DWARF */
-	LINES_ALL,
+	LINES_NEAR,
+	LINES_ALL
 };
 
 struct sites *sites_new(enum site_lines lines);

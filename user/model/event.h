@@ -109,7 +109,7 @@ struct end_event {
 	uint64_t dropped; /* events that there was no room for */
 	uint64_t unseen; /* faults that the kernel counted and no probe saw */
 	uint64_t unfollowed; /* tasks */
-	bool cut_short; /* the recording stops before the trace did */
+	bool cut_short; /* the events stop before the tasks did, and not by request */
 };
 
 struct fault_event {

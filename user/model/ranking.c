@@ -77,7 +77,7 @@ void ranking_free(struct ranking *ranking)
 {
 	for (unsigned int i = 0; i < ranking->ranks->len; i++)
 		if (ranking_rank(ranking, i)->detail)
-			ranking->detail_free(ranking_rank(ranking, i)->detail);
+			ranking_free(ranking_rank(ranking, i)->detail);
 	g_hash_table_unref(ranking->by_key);
 	g_ptr_array_unref(ranking->ranks);
 	g_free(ranking);
@@ -118,8 +118,7 @@ void ranking_sort(struct ranking *ranking, size_t figure)
 
 struct rank_key rank_key_of_memory(const struct label *label)
 {
-	return (struct rank_key){ .object = label->object,
-				  .name = label_part(label) };
+	return (struct rank_key){ .object = label->object, .name = label_part(label) };
 }
 
 struct rank_key rank_key_of_code(const struct fault_event *fault)
@@ -129,4 +128,15 @@ struct rank_key rank_key_of_code(const struct fault_event *fault)
 	return (struct rank_key){ .object = site->object,
 				  .name = site->function,
 				  .syscall = fault->syscall };
+}
+
+struct figures ranking_beyond(const struct ranking *ranking, unsigned int first)
+{
+	struct figures sum = { 0 };
+
+	for (unsigned int i = first; i < ranking->ranks->len; i++)
+		for (size_t at = 0; at < sizeof(sum); at += sizeof(uint64_t))
+			G_STRUCT_MEMBER(uint64_t, &sum, at) +=
+				G_STRUCT_MEMBER(uint64_t, &ranking_rank(ranking, i)->figures, at);
+	return sum;
 }

@@ -5,6 +5,7 @@
 
 #include "model/event.h"
 
+/* Nothing but uint64_t, so that they can be sorted and added by offset. */
 struct figures {
 	uint64_t faults, major; /* those that the kernel counts */
 	uint64_t causes[CAUSES];
@@ -23,20 +24,19 @@ enum cause figures_main_cause(const struct figures *figures);
 /* Names are compared by address, so they must be interned or constant. */
 struct rank_key {
 	const char *object, *name, *file, *syscall;
-	uint64_t line;
+	uint64_t line; /* or, with no file and no name, an offset into the object */
 };
 
 struct rank {
 	struct rank_key key;
 	struct figures figures;
-	void *detail; /* the owner's; freed with the ranking's `detail_free` */
+	struct ranking *detail; /* the same events under other keys, or NULL */
 };
 
 struct ranking {
 	GPtrArray *ranks; /* in order of first appearance, until sorted */
 	GHashTable *by_key;
 	struct rank *last;
-	GDestroyNotify detail_free;
 };
 
 struct ranking *ranking_new(void);
@@ -47,6 +47,8 @@ DEFINE_CLEANUP(ranking)
 struct rank *ranking_at(struct ranking *ranking, const struct rank_key *key);
 /* Largest first, by one member of struct figures: give its offsetof(). */
 void ranking_sort(struct ranking *ranking, size_t figure);
+/* The ranks from this one on, as one. */
+struct figures ranking_beyond(const struct ranking *ranking, unsigned int first);
 
 static inline struct rank *ranking_rank(const struct ranking *ranking, unsigned int index)
 {

@@ -59,7 +59,11 @@ static bool arm(struct milestones *milestones, enum probe_milestone_kind kind, u
 		.inherit = kind == PROBE_AT_EXIT,
 		.inherit_thread = kind == PROBE_AT_EXIT,
 	};
+	uint64_t blocked = 0;
 
+	ptrace(PTRACE_GETSIGMASK, milestones->pid, sizeof(blocked), &blocked);
+	if (kind != PROBE_AT_EXIT && (blocked >> (PROBE_HOLD_SIGNAL - 1) & 1))
+		return give_up(milestones, "the command blocks SIGURG, which would hold it there");
 	if (*breakpoint >= 0)
 		close(*breakpoint);
 	milestones->probes->control->milestones[kind] = address;
@@ -115,6 +119,9 @@ static bool at_exec(struct milestones *milestones, const struct user_regs_struct
 
 static bool at_breakpoint(struct milestones *milestones, const struct user_regs_struct *regs)
 {
+	/* The signal was blocked for a while, and the moment has passed. */
+	if (regs->rip != milestones->probes->control->milestones[milestones->awaited])
+		return false;
 	if (milestones->awaited == PROBE_AT_ENTRY)
 		return at_entry(milestones);
 	return milestones->awaited == PROBE_AT_START_MAIN &&

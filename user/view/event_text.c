@@ -1,7 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "view/event_text.h"
 
+#include <unistd.h>
+
 #include "model/space.h"
+
+const char *object_word(const char *path)
+{
+	const char *name = path_last_part(path);
+
+	return strncmp(name, "ld-linux", strlen("ld-linux")) ? name : "ld.so";
+}
 
 static void add(struct phrase *phrase, const char *separator, const char *word)
 {
@@ -21,7 +30,7 @@ void phrase_of_label(struct phrase *phrase, const struct label *label)
 {
 	phrase->count = 0;
 	if (label->object)
-		add(phrase, "", path_last_part(label->object));
+		add(phrase, "", object_word(label->object));
 	if (label_part(label))
 		add(phrase, " ", label_part(label));
 	/* The code's column names the function that is being run. */
@@ -37,7 +46,7 @@ static void add_site(struct phrase *phrase, const char *separator, const struct 
 	if (site->function) {
 		add(phrase, separator, site->function);
 	} else if (site->object) {
-		add(phrase, separator, path_last_part(site->object));
+		add(phrase, separator, object_word(site->object));
 		add_number(phrase, "+0x", 0, format_hex(site->offset));
 	} else if (site->ip != UNKNOWN) {
 		add(phrase, separator, "code");
@@ -71,7 +80,7 @@ void phrase_put(struct term *term, const struct phrase *phrase)
 		term_put(term, phrase->words[i]);
 }
 
-unsigned int phrase_width(const struct term *term, const struct phrase *phrase)
+static unsigned int phrase_width(const struct term *term, const struct phrase *phrase)
 {
 	unsigned int width = 0;
 
@@ -80,16 +89,40 @@ unsigned int phrase_width(const struct term *term, const struct phrase *phrase)
 	return width;
 }
 
+bool term_is_screen(const struct term *term)
+{
+	return isatty(fileno(term->out)) || getenv("COLUMNS");
+}
+
+void room_make(struct term *term, unsigned int width, unsigned int indent)
+{
+	if (term->column + width <= term->width)
+		return;
+	term_newline(term);
+	term_goto(term, MIN(indent, term->width - MIN(width, term->width)));
+}
+
+void phrase_put_wrapped(struct term *term, const struct phrase *phrase, const char *lead,
+			bool wraps, unsigned int indent)
+{
+	if (!phrase->count)
+		return;
+	if (wraps)
+		room_make(term, (unsigned int)strlen(lead) + phrase_width(term, phrase), indent);
+	term_styled(term, STYLE_DIM, lead);
+	phrase_put(term, phrase);
+}
+
 char *rank_name(const struct rank_key *key)
 {
 	if (!key->object)
 		return g_strdup(key->name ?: "?");
-	return g_strjoin(" ", path_last_part(key->object), key->name, NULL);
+	return g_strjoin(" ", object_word(key->object), key->name, NULL);
 }
 
 char *rank_code_name(const struct rank_key *key)
 {
-	const char *object = key->object ? path_last_part(key->object) : NULL;
+	const char *object = key->object ? object_word(key->object) : NULL;
 	GString *name = g_string_new(NULL);
 
 	if (key->syscall)
@@ -97,6 +130,8 @@ char *rank_code_name(const struct rank_key *key)
 	if (key->file)
 		g_string_append_printf(name, "%s %s:%" PRIu64, key->name ?: "?",
 				       path_last_part(key->file), key->line);
+	else if (object && key->line)
+		g_string_append_printf(name, "%s+0x%" PRIx64, object, key->line);
 	else if (object)
 		g_string_append_printf(name, "%s (%s)", key->name ?: "no symbol", object);
 	else if (!key->syscall)

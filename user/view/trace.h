@@ -21,8 +21,9 @@ struct sink *trace_json_new(FILE *out, struct trace_style style);
 
 /* The parts that other views of a trace use too. */
 void trace_summary_print(struct term *term, const struct tally *tally);
-/* Whether all was seen, and the notes. */
-void trace_verdict_print(struct term *term, const struct tally *tally);
+void trace_start_print(struct term *term, const struct event *start);
+/* What was lost, if anything, and the notes. */
+void trace_losses_print(struct term *term, const struct tally *tally);
 void trace_event_json(struct json *json, const struct event *event);
 /* Begins the object, with the totals. The caller adds to it and ends it. */
 void trace_summary_json_begin(struct json *json, const struct event *end,

@@ -51,7 +51,7 @@ static void fault_write(struct json *json, const struct event *event)
 	json_number(json, "ns", fault->ns);
 	json_number(json, "old_pfn", fault->old_frame);
 	json_number(json, "new_pfn", fault->new_frame);
-	json_number(json, "copied", fault_bytes_copied(fault));
+	json_number(json, "copied_bytes", fault_bytes_copied(fault));
 	json_string(json, "role", role_name(fault->label.role));
 	json_string(json, "object", fault->label.object);
 	json_string(json, "section", fault->label.section);

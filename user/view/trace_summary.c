@@ -78,7 +78,7 @@ static void files_list(GString *story, const char *lead, const GPtrArray *files)
 {
 	for (unsigned int i = 0; i < MIN(files->len, FILES_LISTED); i++)
 		g_string_append_printf(story, "%s%s", i ? ", " : lead,
-				       path_last_part(g_ptr_array_index(files, i)));
+				       object_word(g_ptr_array_index(files, i)));
 	if (files->len > FILES_LISTED)
 		g_string_append_printf(story, " and %u more", files->len - FILES_LISTED);
 }
@@ -110,22 +110,6 @@ static char *phase_story(const struct tally *tally, enum phase phase)
 	return g_string_free(story, false);
 }
 
-static void figures_merge(struct figures *sum, const struct figures *figures)
-{
-	for (size_t at = 0; at < sizeof(*sum); at += sizeof(uint64_t))
-		G_STRUCT_MEMBER(uint64_t, sum, at) += G_STRUCT_MEMBER(uint64_t, figures, at);
-}
-
-/* The ranks past those that are shown, as one. */
-static struct figures figures_beyond(const struct ranking *ranking, unsigned int shown)
-{
-	struct figures rest = { 0 };
-
-	for (unsigned int i = shown; i < ranking->ranks->len; i++)
-		figures_merge(&rest, &ranking_rank(ranking, i)->figures);
-	return rest;
-}
-
 static void programs_print(struct term *term, const struct ranking *programs,
 			   const struct row *total)
 {
@@ -138,7 +122,7 @@ static void programs_print(struct term *term, const struct ranking *programs,
 		term_line(term, "  exec'd later");
 	}
 	if (count > PROGRAMS_MAX) {
-		const struct figures rest = figures_beyond(programs, PROGRAMS_MAX);
+		const struct figures rest = ranking_beyond(programs, PROGRAMS_MAX);
 
 		row_put(term, "the rest", &rest, total);
 		term_line(term, "  %u more programs", count - PROGRAMS_MAX);
@@ -241,7 +225,7 @@ static void ranking_print(struct term *term, const struct tally *tally)
 		term_newline(term);
 	}
 	if (shown < count) {
-		const struct figures rest = figures_beyond(ranking, shown);
+		const struct figures rest = ranking_beyond(ranking, shown);
 
 		term_printf(term, " %u more", count - shown);
 		term_goto(term, width + 1);
@@ -306,7 +290,7 @@ static void agreement_print(struct term *term, const struct tally *tally)
 		       before ? addition : "");
 }
 
-void trace_verdict_print(struct term *term, const struct tally *tally)
+void trace_losses_print(struct term *term, const struct tally *tally)
 {
 	const struct end_event *end = &tally->end;
 
@@ -332,8 +316,6 @@ void trace_verdict_print(struct term *term, const struct tally *tally)
 			       "own, by %s in all.",
 			       format_count(tally->mismatched).text,
 			       format_count(tally->exited).text, format_count(tally->gap).text);
-	else if (tally->exited && !term->brief)
-		agreement_print(term, tally);
 	for (unsigned int i = 0; i < tally->notes->len; i++)
 		term_paragraph(term, 1, "%s", (const char *)g_ptr_array_index(tally->notes, i));
 }
@@ -350,5 +332,7 @@ void trace_summary_print(struct term *term, const struct tally *tally)
 	}
 	if (!term->brief)
 		remarks_print(term, tally);
-	trace_verdict_print(term, tally);
+	if (tally->exited && !tally->mismatched && !term->brief)
+		agreement_print(term, tally);
+	trace_losses_print(term, tally);
 }

@@ -2,7 +2,6 @@
 #include "view/trace.h"
 
 #include <sys/wait.h>
-#include <unistd.h>
 
 #include "model/space.h"
 #include "model/syscall.h"
@@ -17,6 +16,7 @@
 #define ADDRESS_WIDTH 12
 #define WHERE_COLUMN 38
 #define CODE_COLUMN 66
+#define CODE_WIDTH 34
 #define TID_WIDTH 7
 
 struct trace_text {
@@ -26,8 +26,7 @@ struct trace_text {
 	struct tally *tally;
 	pid_t first_tid;
 	unsigned int margin; /* 0 until a second task appears */
-	bool wraps; /* a screen: in a file, an event is one line however long */
-	bool headed;
+	bool wraps, headed;
 };
 
 static void line_begin(struct trace_text *text, const struct event *event, uint64_t ns,
@@ -55,16 +54,15 @@ static void address_put(struct trace_text *text, uint64_t address)
 	term_put(text->term, " ");
 }
 
-/* Makes room for what follows: on this line if it fits, else under the address. */
-static void room_make(struct trace_text *text, unsigned int width)
+static unsigned int indent_of(const struct trace_text *text)
 {
-	struct term *term = text->term;
+	return text->margin + WHERE_COLUMN - 1;
+}
 
-	if (text->wraps && term->column + width > term->width) {
-		term_newline(term);
-		term_goto(term, MIN(text->margin + WHERE_COLUMN - 1,
-				    term->width - MIN(width, term->width)));
-	}
+static void room_keep(struct trace_text *text, unsigned int width)
+{
+	if (text->wraps)
+		room_make(text->term, width, indent_of(text));
 }
 
 static void extent_put(struct trace_text *text, const struct fault_event *fault)
@@ -72,13 +70,13 @@ static void extent_put(struct trace_text *text, const struct fault_event *fault)
 	struct term *term = text->term;
 
 	if (fault->pages > 1) {
-		room_make(text, sizeof(" [512 pages]") - 1);
+		room_keep(text, sizeof(" [512 pages]") - 1);
 		term_put(term, " [");
 		term_put(term, format_count(fault->pages).text);
 		term_put(term, " pages]");
 	} else if (fault_bytes_copied(fault) && fault->old_frame != UNKNOWN &&
 		   fault->new_frame != UNKNOWN) {
-		room_make(text, sizeof(" [frame 123456 > 123456]") - 1);
+		room_keep(text, sizeof(" [frame 123456 > 123456]") - 1);
 		term_put(term, " [frame ");
 		term_put(term, format_hex(fault->old_frame).text);
 		term_put(term, " → ");
@@ -92,22 +90,18 @@ static void fault_print(struct trace_text *text, const struct event *event)
 	const struct fault_event *fault = &event->fault;
 	struct term *term = text->term;
 	struct phrase phrase;
-	unsigned int width;
 
 	line_begin(text, event, fault->ns,
 		   fault->access == ACCESS_EXECUTE ? "run" : access_name(fault->access));
 	term_styled(term, cause_style(fault->cause), cause_name(fault->cause));
 	address_put(text, fault->address);
 	phrase_of_label(&phrase, &fault->label);
-	phrase_put(term, &phrase);
+	phrase_put_wrapped(term, &phrase, "", text->wraps, indent_of(text));
 	extent_put(text, fault);
-	phrase_of_culprit(&phrase, fault);
-	width = text->wraps ? phrase_width(term, &phrase) + sizeof(" by ") - 1 : 0;
-	if (text->margin + CODE_COLUMN + width <= term->width)
+	if (text->margin + CODE_COLUMN + CODE_WIDTH <= term->width)
 		term_goto(term, text->margin + CODE_COLUMN);
-	room_make(text, width);
-	term_styled(term, STYLE_DIM, " by ");
-	phrase_put(term, &phrase);
+	phrase_of_culprit(&phrase, fault);
+	phrase_put_wrapped(term, &phrase, " by ", text->wraps, indent_of(text));
 }
 
 static void signed_put(struct term *term, int64_t value)
@@ -151,7 +145,7 @@ static void result_put(struct trace_text *text, const struct syscall_event *call
 	const int code = syscall_error(call->result);
 	struct term *term = text->term;
 
-	room_make(text,
+	room_keep(text,
 		  code || syscall_returns_address(call) ? sizeof(" = 0x7f0123456789") - 1 : 6);
 	term_put(term, " = ");
 	if (!call->returned)
@@ -219,7 +213,7 @@ static void phase_print(struct trace_text *text, const struct event *event)
 	term_put(term, event->began.inferred ? " (about here)" : "");
 	if (event->phase == PHASE_LOADER || event->phase == PHASE_ENTRY) {
 		term_printf(term, ", a jump to %" PRIx64 " in %s", code->ip,
-			    path_last_part(code->object ?: "no file"));
+			    object_word(code->object ?: "no file"));
 	} else if (event->phase > PHASE_ENTRY &&
 		   g_strcmp0(code->function, phase_name(event->phase))) {
 		phrase_of_site(&phrase, code);
@@ -236,8 +230,9 @@ static void exec_print(struct trace_text *text, const struct event *event)
 	const struct exec_event *exec = &event->exec;
 
 	line_begin(text, event, 0, "exec");
-	term_printf(text->term, "%s, in a new %u-bit address space", exec->path ?: "?",
-		    exec->word_size * 8);
+	term_put(text->term, exec->path ?: "?");
+	room_keep(text, sizeof(" in a new 64-bit address space") - 1);
+	term_printf(text->term, " in a new %u-bit address space", exec->word_size * 8);
 }
 
 static void fork_print(struct trace_text *text, const struct event *event)
@@ -310,6 +305,12 @@ static void event_print(struct trace_text *text, const struct event *event)
 	term_newline(text->term);
 }
 
+void trace_start_print(struct term *term, const struct event *start)
+{
+	if (start->start.attached && !term->brief)
+		term_line(term, "Following process %d. Ctrl-C ends the trace.", start->pid);
+}
+
 static void text_take(struct sink *sink, const struct event *event)
 {
 	struct trace_text *text = (struct trace_text *)sink;
@@ -317,9 +318,7 @@ static void text_take(struct sink *sink, const struct event *event)
 	tally_add(text->tally, event);
 	if (event->type == EVENT_START) {
 		text->first_tid = event->tid;
-		if (event->start.attached && !text->term->brief)
-			term_line(text->term, "Tracing process %d. Ctrl-C ends the trace.",
-				  event->pid);
+		trace_start_print(text->term, event);
 	} else if (event->type == EVENT_END) {
 		if (text->headed)
 			term_newline(text->term);
@@ -346,6 +345,6 @@ struct sink *trace_text_new(struct term *term, struct trace_style style)
 	text->term = term;
 	text->style = style;
 	text->tally = tally_new(style.by);
-	text->wraps = isatty(fileno(term->out)) || getenv("COLUMNS");
+	text->wraps = term_is_screen(term);
 	return &text->sink;
 }
