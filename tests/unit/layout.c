@@ -4,9 +4,10 @@
 #include <stdarg.h>
 #include <stddef.h>
 
-#include <cmocka.h>
-
 #include "model/layout.h"
+
+/* Last, since it defines fail() as a macro. */
+#include <cmocka.h>
 
 static void map(struct layout *layout, uint64_t start, uint64_t end, uint64_t time)
 {

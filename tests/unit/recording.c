@@ -5,11 +5,12 @@
 #include <stdarg.h>
 #include <stddef.h>
 
-#include <cmocka.h>
-
 #include "model/recording.h"
 #include "source/playback.h"
 #include "view/trace.h"
+
+/* Last, since it defines fail() as a macro. */
+#include <cmocka.h>
 
 /* Made by the first release, and never to be made again. */
 #define FIXTURE "tests/fixtures/phases-v1.trace"
