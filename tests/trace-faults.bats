@@ -10,7 +10,8 @@ setup_file() {
 	local source=$PWD/tests/targets/causes.c output
 
 	export TRACE=$BATS_FILE_TMPDIR/trace.json RECORDING=$BATS_FILE_TMPDIR/recording
-	export DEEP=$BATS_FILE_TMPDIR/$(printf 'd%.0s' {1..200})/$(printf 'e%.0s' {1..200})
+	printf -v DEEP "$BATS_FILE_TMPDIR/%0200d/%0200d" 1 2
+	export DEEP
 	WRITE_LINE=$(grep -n 'the write' "$source")
 	export WRITE_LINE=${WRITE_LINE%%:*}
 	mkdir -p "$DEEP"

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck disable=SC2016
+# shellcheck disable=SC2016,SC2034,SC2154
 
 load helpers
 load trace

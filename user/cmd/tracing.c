@@ -78,7 +78,7 @@ static void signals_catch(struct tracing *tracing)
 static void symbols_resolve(pid_t pid, const char *const *names, uint64_t *addresses, void *context)
 {
 	struct tracing *tracing = context;
-	g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&tracing->elf_lock);
+	G_GNUC_UNUSED g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&tracing->elf_lock);
 	AUTO(target) target = target_open(pid, SOURCE_PROCFS, NULL);
 	AUTO(space)
 	space = target ? target_load(target, VMVIEW_QUERY_LAYOUT, RANGE_ALL, NULL) : NULL;
@@ -164,30 +164,39 @@ static GPtrArray *targets_open(const struct tracing_request *request, GError **e
 	return g_steal_pointer(&targets);
 }
 
-struct tracing *tracing_open(const struct tracing_request *request, GError **error)
+static bool prepare(struct tracing *tracing, const struct tracing_request *request, GError **error)
 {
-	AUTO(tracing) tracing = g_new0(struct tracing, 1);
 	g_autoptr(GPtrArray) targets = NULL;
 
 	tracing->request = *request;
 	tracing->relay.take = relay_take;
 	if (request->command && !(tracing->launch = launch_hold(request->command, error)))
-		return NULL;
+		return false;
 	if (!probe_set_check(error) || !(targets = targets_open(request, error)))
-		return NULL;
+		return false;
 	tracing->probes = probe_set_new((request->buffer_mib ?: TRACING_BUFFER_MIB) * MIB, error);
 	if (!tracing->probes)
-		return NULL;
+		return false;
 	tracing->start = spool_now();
 	tracing->narrator = narrator_new(&tracing->relay, request->lines, tracing->start);
 	if (tracing->launch &&
 	    !probe_set_follow(tracing->probes, tracing->launch->pid, true, error))
-		return NULL;
+		return false;
 	for (unsigned int i = 0; i < targets->len; i++)
 		if (!attach(tracing, g_ptr_array_index(targets, i), error))
-			return NULL;
+			return false;
 	tracing->spool = spool_start(tracing->probes, error);
-	return tracing->spool ? g_steal_pointer(&tracing) : NULL;
+	return tracing->spool;
+}
+
+struct tracing *tracing_open(const struct tracing_request *request, GError **error)
+{
+	struct tracing *tracing = g_new0(struct tracing, 1);
+
+	if (prepare(tracing, request, error))
+		return tracing;
+	tracing_free(tracing);
+	return NULL;
 }
 
 void tracing_free(struct tracing *tracing)
@@ -203,7 +212,7 @@ void tracing_free(struct tracing *tracing)
 
 static void batch_narrate(struct tracing *tracing, const struct batch *batch)
 {
-	g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&tracing->elf_lock);
+	G_GNUC_UNUSED g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&tracing->elf_lock);
 
 	for (size_t at = 0; at < batch->size;) {
 		const struct probe_header *seen = (const void *)(batch->bytes + at);

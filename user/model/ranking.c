@@ -132,11 +132,12 @@ struct rank_key rank_key_of_code(const struct fault_event *fault)
 
 struct figures ranking_beyond(const struct ranking *ranking, unsigned int first)
 {
-	struct figures sum = { 0 };
+	uint64_t sums[sizeof(struct figures) / sizeof(uint64_t)] = { 0 };
+	struct figures sum;
 
 	for (unsigned int i = first; i < ranking->ranks->len; i++)
-		for (size_t at = 0; at < sizeof(sum); at += sizeof(uint64_t))
-			G_STRUCT_MEMBER(uint64_t, &sum, at) +=
-				G_STRUCT_MEMBER(uint64_t, &ranking_rank(ranking, i)->figures, at);
+		for (size_t word = 0; word < G_N_ELEMENTS(sums); word++)
+			sums[word] += ((const uint64_t *)&ranking_rank(ranking, i)->figures)[word];
+	memcpy(&sum, sums, sizeof(sum));
 	return sum;
 }

@@ -77,9 +77,8 @@ static bool child_answer(const struct launch *launch, int flags, GError **error)
 	return !code || fail_errno(error, "cannot run %s", launch->path);
 }
 
-struct launch *launch_hold(char *const *argv, GError **error)
+static bool child_start(struct launch *launch, char *const *argv, GError **error)
 {
-	AUTO(launch) launch = g_new0(struct launch, 1);
 	int ends[2];
 
 	launch->channel = -1;
@@ -87,10 +86,10 @@ struct launch *launch_hold(char *const *argv, GError **error)
 	launch->path = command_find(argv[0], error);
 	invoker_leave();
 	if (!launch->path)
-		return NULL;
+		return false;
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends)) {
 		fail_errno(error, "cannot start %s", launch->path);
-		return NULL;
+		return false;
 	}
 	launch->channel = ends[0];
 	launch->pid = fork();
@@ -101,7 +100,17 @@ struct launch *launch_hold(char *const *argv, GError **error)
 	if (launch->pid < 0)
 		fail_errno(error, "cannot start %s", launch->path);
 	close(ends[1]);
-	return launch->pid > 0 && child_answer(launch, 0, error) ? g_steal_pointer(&launch) : NULL;
+	return launch->pid > 0 && child_answer(launch, 0, error);
+}
+
+struct launch *launch_hold(char *const *argv, GError **error)
+{
+	struct launch *launch = g_new0(struct launch, 1);
+
+	if (child_start(launch, argv, error))
+		return launch;
+	launch_free(launch);
+	return NULL;
 }
 
 void launch_release(struct launch *launch)

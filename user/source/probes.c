@@ -211,22 +211,30 @@ static void keeper_start(struct probe_set *set)
 	set->keeper = ends[1];
 }
 
-struct probe_set *probe_set_new(size_t ring_size, GError **error)
+static bool install(struct probe_set *set, size_t ring_size, GError **error)
 {
-	AUTO(probe_set) set = g_new0(struct probe_set, 1);
-
 	set->attachments = g_array_new(false, false, sizeof(int));
 	set->keeper = -1;
 	if (!probe_set_check(error) || !load(set, ring_size, error))
-		return NULL;
+		return false;
 	control_prepare(&set->skeleton->bss->control);
 	set->control = &set->skeleton->bss->control;
 	set->ring = bpf_map__fd(set->skeleton->maps.ring);
 	set->milestone_program = bpf_program__fd(set->skeleton->progs.task_milestone);
 	if (!attach(set, error))
-		return NULL;
+		return false;
 	keeper_start(set);
-	return g_steal_pointer(&set);
+	return true;
+}
+
+struct probe_set *probe_set_new(size_t ring_size, GError **error)
+{
+	struct probe_set *set = g_new0(struct probe_set, 1);
+
+	if (install(set, ring_size, error))
+		return set;
+	probe_set_free(set);
+	return NULL;
 }
 
 void probe_set_free(struct probe_set *set)
