@@ -17,18 +17,24 @@ static unsigned int record_flags(unsigned long flags)
 
 void vma_describe(struct vm_area_struct *vma, unsigned long start, struct vmview_vma *record)
 {
-	const struct inode *inode = vma->vm_file ? compat_mapped_inode(vma->vm_file) : NULL;
+	const struct inode *inode;
 
-	record->start = start;
-	record->end = vma->vm_end;
-	record->offset = inode ? ((u64)vma->vm_pgoff << PAGE_SHIFT) + (start - vma->vm_start) : 0;
-	record->inode = inode ? inode->i_ino : 0;
-	record->major = inode ? MAJOR(inode->i_sb->s_dev) : 0;
-	record->minor = inode ? MINOR(inode->i_sb->s_dev) : 0;
-	record->flags = record_flags(vma->vm_flags);
-	record->page_shift =
-		vma->vm_flags & VM_HUGETLB ? huge_page_shift(hstate_vma(vma)) : PAGE_SHIFT;
-	record->usage = (struct vmview_usage){};
+	*record = (struct vmview_vma){
+		.start = start,
+		.end = vma->vm_end,
+		.flags = record_flags(vma->vm_flags),
+		.page_shift = PAGE_SHIFT,
+	};
+	if (!vma->vm_file)
+		return;
+
+	inode = compat_mapped_inode(vma->vm_file);
+	record->offset = ((u64)vma->vm_pgoff << PAGE_SHIFT) + (start - vma->vm_start);
+	record->inode = inode->i_ino;
+	record->major = MAJOR(inode->i_sb->s_dev);
+	record->minor = MINOR(inode->i_sb->s_dev);
+	if (vma->vm_flags & VM_HUGETLB)
+		record->page_shift = huge_page_shift(hstate_vma(vma));
 }
 
 /* Whether @vma maps at @addr what @record, made during an earlier hold of the lock, would. */
