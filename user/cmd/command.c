@@ -93,12 +93,6 @@ static error_t parse_common(int key, char *text, struct argp_state *state)
 	return 0;
 }
 
-/* Drops argp's paragraph on the arguments of short options, which tells nobody anything. */
-static char *filter_help(int key, const char *text, void *input G_GNUC_UNUSED)
-{
-	return key == ARGP_KEY_HELP_DUP_ARGS_NOTE ? NULL : (char *)text;
-}
-
 struct options options_parse(const struct argp *own, void *input, int argc, char **argv)
 {
 	static const struct argp_option common[] = {
@@ -113,8 +107,7 @@ struct options options_parse(const struct argp *own, void *input, int argc, char
 		{ 0 },
 	};
 	const struct argp_child children[] = { { .argp = own }, { 0 } };
-	const struct argp argp = { common, parse_common, .children = children,
-				   .help_filter = filter_help };
+	const struct argp argp = { common, parse_common, .children = children };
 	struct parse parse = { .input = input };
 	int count = 1, first;
 
