@@ -38,9 +38,9 @@ def own_frames():
     frame, inlined = gdb.newest_frame(), []
     while frame:
         if frame.type() != gdb.TAILCALL_FRAME and not gdb.solib_name(frame.pc()) and frame.function():
+            frame.select()
             inlined += variables(frame)
             if frame.type() != gdb.INLINE_FRAME:
-                frame.select()
                 info = gdb.execute("info frame", to_string=True)
                 yield {
                     "pc": hex(frame.pc()),

@@ -15,7 +15,7 @@ template <typename Number> struct Square {
 		ready();
 	}
 };
-}
+} // namespace shapes
 
 int main()
 {

@@ -69,7 +69,8 @@ static FRAME void smashed(void)
 	char buffer[16];
 	char *volatile start = buffer;
 
-	memset(start, 'A', (size_t)((char *)__builtin_frame_address(0) - start) + 2 * sizeof(void *));
+	memset(start, 'A',
+	       (size_t)((char *)__builtin_frame_address(0) - start) + 2 * sizeof(void *));
 	ready();
 }
 
@@ -229,10 +230,10 @@ int main(int argc, char **argv)
 		const char *name;
 		void (*enter)(void);
 	} predicaments[] = {
-		{ "deep", deep },	{ "handler", in_handler },  { "null", through_null },
-		{ "smashed", smashed }, { "looped", looped },	    { "astray", astray },
-		{ "locked", locked },	{ "crowd", crowd },	    { "spin", spin },
-		{ "stuck", stuck },	{ "forked", forked },	    { "polling", polling },
+		{ "deep", deep },	    { "handler", in_handler }, { "null", through_null },
+		{ "smashed", smashed },	    { "looped", looped },      { "astray", astray },
+		{ "locked", locked },	    { "crowd", crowd },	       { "spin", spin },
+		{ "stuck", stuck },	    { "forked", forked },      { "polling", polling },
 		{ "signalled", signalled },
 	};
 

@@ -149,11 +149,13 @@ static void note_stop(struct space *space, const GPtrArray *threads)
 	bool stopped = false;
 
 	for (unsigned int i = 0; i < threads->len; i++)
-		stopped |= ((struct thread *)g_ptr_array_index(threads, i))->capture == CAPTURE_STOPPED;
+		stopped |= ((struct thread *)g_ptr_array_index(threads, i))->capture ==
+			   CAPTURE_STOPPED;
 	if (stopped)
-		space_note(space,
-			   "The process was stopped briefly with ptrace. The module needs no stop: %s.",
-			   module_check(&refusal) ? "leave out --source=procfs" : refusal->message);
+		space_note(
+			space,
+			"The process was stopped briefly with ptrace. The module needs no stop: %s.",
+			module_check(&refusal) ? "leave out --source=procfs" : refusal->message);
 }
 
 static void walk_threads(struct inspection *inspection, const GPtrArray *threads, pid_t first)
@@ -212,16 +214,19 @@ static void inspect(const struct subject *subject, struct space *space, const GP
 
 	g_array_set_clear_func(reports, thread_report_clear);
 	unwinder_hide(unwinder, startup_environment_text(target));
-	walk_threads(&inspection, threads, subject->tracee ? subject->tracee->stop.tid : subject->pid);
+	walk_threads(&inspection, threads,
+		     subject->tracee ? subject->tracee->stop.tid : subject->pid);
 	if (!brief) {
-		inspection.pointees = pointees = pointees_new(unwinder, &inspection.report, is_freed);
+		inspection.pointees = pointees =
+			pointees_new(unwinder, &inspection.report, is_freed);
 		inspection.report.contents = read_contents;
 		inspection.report.context = &inspection;
 	}
 	name_locks(&inspection);
 	note_stop(space, threads);
 	if (!brief && !startup)
-		space_note(space, "argc, argv and the environment are not in RAM, or were overwritten.");
+		space_note(space,
+			   "argc, argv and the environment are not in RAM, or were overwritten.");
 	show(&inspection.report, &subject->options, all);
 	if (inspection.heap)
 		heap_free(inspection.heap);

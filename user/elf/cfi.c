@@ -64,7 +64,8 @@ void cfi_row_free(struct cfi_row *row)
 
 bool cfi_row_is_based_on(const struct cfi_row *row, unsigned int number, uint64_t *offset)
 {
-	if (row->cfa.count != 1 || row->cfa.ops->atom != DW_OP_bregx || row->cfa.ops->number != number)
+	if (row->cfa.count != 1 || row->cfa.ops->atom != DW_OP_bregx ||
+	    row->cfa.ops->number != number)
 		return false;
 	*offset = row->cfa.ops->number2;
 	return true;

@@ -30,7 +30,8 @@ static uint64_t dwarf_size(Elf *elf)
 		const char *name =
 			gelf_getshdr(scn, &header) ? elf_strptr(elf, names, header.sh_name) : NULL;
 
-		if (!name || (!g_str_equal(name, ".debug_info") && !g_str_equal(name, ".zdebug_info")))
+		if (!name ||
+		    (!g_str_equal(name, ".debug_info") && !g_str_equal(name, ".zdebug_info")))
 			continue;
 		/* The true figure is at the start of the data, which libelf would read whole. */
 		return name[1] == 'z' || (header.sh_flags & SHF_COMPRESSED) ?

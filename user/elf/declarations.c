@@ -46,9 +46,10 @@ static void passing_begin(struct passing *passing, const struct spot *spot)
 	*passing = (struct passing){ .abi = x86_abi(spot->point.object->image->word_size) };
 	passing->is_c = language == DW_LANG_C89 || language == DW_LANG_C ||
 			language == DW_LANG_C99 || language == DW_LANG_C11;
-	passing->is_known = passing->abi->word_size == 8 &&
-			    (passing->is_c || language == DW_LANG_C_plus_plus ||
-			     language == DW_LANG_C_plus_plus_11 || language == DW_LANG_C_plus_plus_14);
+	passing->is_known =
+		passing->abi->word_size == 8 &&
+		(passing->is_c || language == DW_LANG_C_plus_plus ||
+		 language == DW_LANG_C_plus_plus_11 || language == DW_LANG_C_plus_plus_14);
 	if (!type_of(function, &result) || type_classify(&result) != TYPE_RECORD)
 		return;
 	/* A large result is written through a hidden first argument; in C++ a small one may be. */

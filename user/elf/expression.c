@@ -248,7 +248,8 @@ bool expression_compute(const struct evaluation *evaluation, struct expression e
 
 	if (location.kind == LOCATION_MEMORY || location.kind == LOCATION_VALUE)
 		*value = location.value;
-	else if (location.kind == LOCATION_REGISTER && frame_knows(evaluation->frame, location.value))
+	else if (location.kind == LOCATION_REGISTER &&
+		 frame_knows(evaluation->frame, location.value))
 		*value = evaluation->frame->registers[location.value];
 	else
 		return false;

@@ -26,8 +26,9 @@ static uint64_t arguments_end(const struct frame *frame, const GArray *variables
 	if (!variables)
 		return end;
 	array_for_each(const struct variable, variable, variables)
-		if (variable->is_argument && !variable->inlined_in && variable->home == HOME_MEMORY &&
-		    variable->address - end < ARGUMENT_GAP_MAX && variable->size < UNNAMED_MAX)
+		if (variable->is_argument && !variable->inlined_in &&
+		    variable->home == HOME_MEMORY && variable->address - end < ARGUMENT_GAP_MAX &&
+		    variable->size < UNNAMED_MAX)
 			end = variable->address + variable->size;
 	return end;
 }
@@ -50,7 +51,8 @@ static void find_extent(struct filling *filling, unsigned int index)
 		g_autoptr(GArray) passed =
 			variables_read(filling->unwinder, filling->backtrace, index - 1);
 
-		extent->start = MAX(frame->sp, round_up(arguments_end(frame - 1, passed), abi->word_size));
+		extent->start =
+			MAX(frame->sp, round_up(arguments_end(frame - 1, passed), abi->word_size));
 		filling->floor = extent->start;
 	}
 }
@@ -67,16 +69,16 @@ static struct slot *add_word(struct filling *filling, enum slot_kind kind, uint6
 	struct slot slot = { address, filling->backtrace->abi->word_size, .kind = kind };
 	GArray *slots = filling->contents->slots;
 
-	slot.is_known =
-		unwinder_read_word(filling->unwinder, filling->backtrace->thread, address, &slot.word);
+	slot.is_known = unwinder_read_word(filling->unwinder, filling->backtrace->thread, address,
+					   &slot.word);
 	g_array_append_val(slots, slot);
 	return &g_array_index(slots, struct slot, slots->len - 1);
 }
 
 static uint64_t saved_address(const struct filling *filling, unsigned int number)
 {
-	const struct evaluation evaluation = { filling->unwinder, filling->backtrace, filling->frame,
-					       .frame_base = UNKNOWN };
+	const struct evaluation evaluation = { filling->unwinder, filling->backtrace,
+					       filling->frame, .frame_base = UNKNOWN };
 	const struct x86_abi *abi = filling->backtrace->abi;
 	const struct frame *frame = filling->frame;
 	struct location location;
@@ -121,11 +123,11 @@ static void add_canary(struct filling *filling)
 	if (address < filling->frame->sp || !has_room(filling, address, abi->word_size))
 		return;
 	slot = add_word(filling, SLOT_CANARY, address);
-	slot->is_overwritten = slot->is_known && x86_thread_pointer(thread) &&
-			       unwinder_read_word(filling->unwinder, thread,
-						  x86_thread_pointer(thread) + abi->canary_offset,
-						  &original) &&
-			       original != slot->word;
+	slot->is_overwritten =
+		slot->is_known && x86_thread_pointer(thread) &&
+		unwinder_read_word(filling->unwinder, thread,
+				   x86_thread_pointer(thread) + abi->canary_offset, &original) &&
+		original != slot->word;
 }
 
 static void add_variables(struct filling *filling)
@@ -165,10 +167,10 @@ static void fill_gap(const struct filling *filling, struct range gap, GArray *sl
 		const uint64_t lowest = slot.kind == SLOT_STALE ? gap.start : MAX(gap.start, sp);
 
 		slot.address = MAX(lowest, (gap.end - 1) / word_size * word_size);
-		slot.is_known = gap.end - lowest <= UNNAMED_MAX &&
-				unwinder_read(filling->unwinder, filling->backtrace->thread,
-					      slot.address, &slot.word,
-					      gap.end - slot.address) == gap.end - slot.address;
+		slot.is_known =
+			gap.end - lowest <= UNNAMED_MAX &&
+			unwinder_read(filling->unwinder, filling->backtrace->thread, slot.address,
+				      &slot.word, gap.end - slot.address) == gap.end - slot.address;
 		if (gap.end - lowest > UNNAMED_MAX)
 			slot.address = lowest;
 		else if (!slot.is_known)
@@ -212,17 +214,19 @@ static void fill_gaps(struct filling *filling, bool with_stale)
 	top = contents->extent.end;
 	contents->slots = g_array_new(false, false, sizeof(struct slot));
 	array_for_each(const struct slot, slot, named) {
-		fill_gap(filling, (struct range){ slot->address + slot->size, top }, contents->slots);
+		fill_gap(filling, (struct range){ slot->address + slot->size, top },
+			 contents->slots);
 		g_array_append_val(contents->slots, *slot);
 		top = slot->address;
 	}
 	with_stale &= contents->extent.start == filling->frame->sp;
-	fill_gap(filling, (struct range){ with_stale ? filling->floor : contents->extent.start, top },
+	fill_gap(filling,
+		 (struct range){ with_stale ? filling->floor : contents->extent.start, top },
 		 contents->slots);
 }
 
-struct frame_contents *frame_slots_read(struct unwinder *unwinder, const struct backtrace *backtrace,
-				  unsigned int index)
+struct frame_contents *frame_slots_read(struct unwinder *unwinder,
+					const struct backtrace *backtrace, unsigned int index)
 {
 	const struct frame *frame = backtrace_frame(backtrace, index);
 	struct frame_contents *contents = g_new0(struct frame_contents, 1);

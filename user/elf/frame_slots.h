@@ -7,7 +7,7 @@
 #include "model/slot.h"
 
 /* What the slots point at is left to elf/pointee.h. */
-struct frame_contents *frame_slots_read(struct unwinder *unwinder, const struct backtrace *backtrace,
-				  unsigned int index);
+struct frame_contents *frame_slots_read(struct unwinder *unwinder,
+					const struct backtrace *backtrace, unsigned int index);
 
 #endif

@@ -34,8 +34,8 @@ static char *object_words(const struct place *place)
 		g_string_printf(words, "%s+0x%" PRIx64, object_short_name(object),
 				place->address - object->bias);
 	} else {
-		g_string_append(words, place->section ? place->section->name :
-							role_name(place->role));
+		g_string_append(words,
+				place->section ? place->section->name : role_name(place->role));
 	}
 	return g_string_free(words, false);
 }

@@ -47,12 +47,14 @@ static void add_frames(GArray *ranges, const struct backtrace *backtrace)
 		const struct frame_range range = { frame->sp - (i ? 0 : backtrace->abi->red_zone),
 						   frame->cfa, backtrace, i };
 
-		if (frame->cfa != UNKNOWN && frame->method != FRAME_SIGNAL && range.start < range.end)
+		if (frame->cfa != UNKNOWN && frame->method != FRAME_SIGNAL &&
+		    range.start < range.end)
 			g_array_append_val(ranges, range);
 	}
 }
 
-struct pointees *pointees_new(struct unwinder *unwinder, const struct stack_report *report, freed_test *is_freed)
+struct pointees *pointees_new(struct unwinder *unwinder, const struct stack_report *report,
+			      freed_test *is_freed)
 {
 	struct pointees *pointees = g_new0(struct pointees, 1);
 
@@ -89,8 +91,9 @@ static char *variable_at(const struct pointees *pointees, const struct backtrace
 			continue;
 		member = variable_member(variable, address - variable->address);
 		return g_strdup_printf("%s's %s",
-				       variable->inlined_in ?:
-					       backtrace_frame(backtrace, index)->code->function ?: "?",
+				       variable->inlined_in					 ?:
+					       backtrace_frame(backtrace, index)->code->function ?:
+					       "?",
 				       member);
 	}
 	return NULL;
@@ -117,8 +120,9 @@ static char *name_in_frame(const struct pointees *pointees, const struct frame_r
 static char *name_in_frames(const struct pointees *pointees, const struct thread *seen_from,
 			    uint64_t address)
 {
-	const struct frame_range *range = bsearch(&address, pointees->frames->data,
-						  pointees->frames->len, sizeof(*range), frame_find);
+	const struct frame_range *range =
+		bsearch(&address, pointees->frames->data, pointees->frames->len, sizeof(*range),
+			frame_find);
 	g_autofree char *name = range ? name_in_frame(pointees, range, address) : NULL;
 
 	if (name && range->backtrace->thread != seen_from)
@@ -203,7 +207,8 @@ static size_t read_literal(struct pointees *pointees, const struct place *place,
 	return STRING_MAX;
 }
 
-/* With no type to go by, only literals and arguments are read: other text may be anyone's secret. */
+/* With no type to go by, only literals and arguments are read: other text may be anyone's secret.
+ */
 static void append_string(struct pointees *pointees, const struct thread *thread, uint64_t address,
 			  bool is_typed, GString *out)
 {
@@ -268,14 +273,17 @@ void pointees_fill(struct pointees *pointees, const struct thread *thread,
 		   struct frame_contents *contents)
 {
 	array_for_each(struct slot, slot, contents->slots) {
-		if (!slot->is_known || slot->kind == SLOT_CANARY || slot->size != thread_word_size(thread))
+		if (!slot->is_known || slot->kind == SLOT_CANARY ||
+		    slot->size != thread_word_size(thread))
 			continue;
-		slot->points_at = slot->kind == SLOT_RETURN ? describe_return(pointees, slot->word) :
-							      describe(pointees, thread, slot->word, false);
+		slot->points_at = slot->kind == SLOT_RETURN ?
+					  describe_return(pointees, slot->word) :
+					  describe(pointees, thread, slot->word, false);
 	}
 	if (!contents->variables)
 		return;
 	array_for_each(struct variable, variable, contents->variables)
-		if (variable->is_pointer && variable->value && variable->word && !variable->is_unset)
+		if (variable->is_pointer && variable->value && variable->word &&
+		    !variable->is_unset)
 			variable->points_at = describe_variable(pointees, thread, variable);
 }

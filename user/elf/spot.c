@@ -13,7 +13,6 @@ struct function_range {
 	Dwarf_Die die;
 };
 
-
 uint64_t die_number(Dwarf_Die *die, unsigned int attribute)
 {
 	Dwarf_Attribute found;
@@ -36,7 +35,8 @@ static void collect_ranges(Dwarf_Die *function, GArray *ranges)
 	Dwarf_Addr base;
 
 	/* The linker leaves the functions that it discards at address 0. */
-	for (ptrdiff_t at = 0; (at = dwarf_ranges(function, at, &base, &range.start, &range.end)) > 0;)
+	for (ptrdiff_t at = 0;
+	     (at = dwarf_ranges(function, at, &base, &range.start, &range.end)) > 0;)
 		if (range.start && range.start < range.end)
 			g_array_append_val(ranges, range);
 }
@@ -139,8 +139,9 @@ static void read_scopes(struct spot *spot)
 
 		if (dwarf_tag(call) != DW_TAG_inlined_subroutine)
 			continue;
-		g_array_append_vals(point->inlined,
-				    &(struct inlined_call){ dwarf_diename(call) ?: "?", point->source }, 1);
+		g_array_append_vals(
+			point->inlined,
+			&(struct inlined_call){ dwarf_diename(call) ?: "?", point->source }, 1);
 		point->source = call_line(&unit, call);
 	}
 }

@@ -35,7 +35,7 @@ static inline uint64_t spot_file_address(const struct spot *spot)
 uint64_t die_number(Dwarf_Die *die, unsigned int attribute); /* UNKNOWN if it is no constant */
 bool die_reference(Dwarf_Die *die, unsigned int attribute, Dwarf_Die *result);
 
-#define die_for_each_child(child, parent)                                         \
+#define die_for_each_child(child, parent)                                                  \
 	for (Dwarf_Die child, *child##_more = dwarf_child(parent, &child) ? NULL : &child; \
 	     child##_more; child##_more = dwarf_siblingof(&child, &child) ? NULL : &child)
 

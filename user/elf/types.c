@@ -155,11 +155,14 @@ const char *type_name_of(Dwarf_Die *die)
 		is_void = !die_reference(&type, DW_AT_type, &type);
 		if (is_void || !wrap_declarator(declarator, &type))
 			break;
-		if (dwarf_tag(&type) == DW_TAG_const_type || dwarf_tag(&type) == DW_TAG_pointer_type)
+		if (dwarf_tag(&type) == DW_TAG_const_type ||
+		    dwarf_tag(&type) == DW_TAG_pointer_type)
 			is_const = dwarf_tag(&type) == DW_TAG_const_type;
 	}
 	name = g_strconcat(is_const ? "const " : "", is_void ? "" : keyword(&type),
-			   is_void ? "void" : dwarf_diename(&type) ?: "{...}",
+			   is_void		? "void" :
+			   dwarf_diename(&type) ?:
+						  "{...}",
 			   declarator->len && *declarator->str != '[' ? " " : "", declarator->str,
 			   NULL);
 	return g_intern_string(name);
@@ -263,8 +266,8 @@ static void append_text(struct formatting *formatting, uint64_t offset, uint64_t
 /* Separates the items of a list; false once there is no room for another. */
 static bool next_item(struct formatting *formatting, uint64_t index, uint64_t offset)
 {
-	const bool fits = index < ELEMENTS_MAX && formatting->out->len < TEXT_MAX &&
-			  offset < VALUE_BYTES_MAX;
+	const bool fits =
+		index < ELEMENTS_MAX && formatting->out->len < TEXT_MAX && offset < VALUE_BYTES_MAX;
 
 	g_string_append(formatting->out, index ? ", " : "");
 	g_string_append(formatting->out, fits ? "" : "...");
@@ -286,7 +289,8 @@ static void append_elements(struct formatting *formatting, struct shape *shape,
 		return;
 	}
 	g_string_append_c(formatting->out, '{');
-	for (uint64_t i = 0; i < size / stride && next_item(formatting, i, offset + i * stride); i++)
+	for (uint64_t i = 0; i < size / stride && next_item(formatting, i, offset + i * stride);
+	     i++)
 		if (innermost)
 			append_value(formatting, &shape->element, offset + i * stride, stride);
 		else
@@ -387,7 +391,8 @@ static bool enter_member(GString *path, Dwarf_Die *type, uint64_t *offset)
 		Dwarf_Die inner;
 		const uint64_t start = member_start(&member, &inner);
 
-		if (start == UNKNOWN || *offset < start / 8 || *offset - start / 8 >= type_size(&inner))
+		if (start == UNKNOWN || *offset < start / 8 ||
+		    *offset - start / 8 >= type_size(&inner))
 			continue;
 		if (dwarf_diename(&member))
 			g_string_append_printf(path, ".%s", dwarf_diename(&member));

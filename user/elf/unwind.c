@@ -215,7 +215,8 @@ static bool step_by_pointer(struct walk *walk, struct frame *frame, struct frame
 
 	if (!frame_knows(frame, abi->bp))
 		return lacks_register(walk);
-	/* The ABI marks the outermost frame so. But in the innermost, 0 is likelier just a value. */
+	/* The ABI marks the outermost frame so. But in the innermost, 0 is likelier just a value.
+	 */
 	if (!pointer && (!frame->is_interrupted || is_entry_point(frame)))
 		return false;
 	if (pointer % abi->word_size || !space_region_at(space, pointer))
@@ -293,10 +294,10 @@ static bool find_caller(struct walk *walk, struct frame *frame, struct frame *ca
 	if (!caller->pc)
 		return cut_short(walk, "the return address is 0: this is the first frame on its "
 				       "stack, or it was overwritten");
-	return cut_short(walk, "the return address, 0x%" PRIx64 ", is not in any code: %s",
-			 caller->pc,
-			 frame->method == FRAME_CFI ? "the stack is corrupt" :
-						      "there is no unwind table here, and no frame pointer");
+	return cut_short(
+		walk, "the return address, 0x%" PRIx64 ", is not in any code: %s", caller->pc,
+		frame->method == FRAME_CFI ? "the stack is corrupt" :
+					     "there is no unwind table here, and no frame pointer");
 }
 
 struct backtrace *unwinder_walk_some(struct unwinder *unwinder, const struct thread *thread,

@@ -23,7 +23,8 @@ static bool compute(struct reading *reading, Dwarf_Die *die, unsigned int name, 
 	const struct spot *spot = spot_of(reading->evaluation.frame);
 
 	return expression_compute(&reading->evaluation,
-				  declaration_expression(spot, die, name, &reading->attribute), value);
+				  declaration_expression(spot, die, name, &reading->attribute),
+				  value);
 }
 
 static void reading_begin(struct reading *reading, struct unwinder *unwinder,
@@ -31,8 +32,9 @@ static void reading_begin(struct reading *reading, struct unwinder *unwinder,
 {
 	const struct frame *frame = backtrace_frame(backtrace, index);
 
-	*reading = (struct reading){ { unwinder, backtrace, frame, UNKNOWN, &reading->attribute, NULL },
-				     .index = index };
+	*reading = (struct reading){
+		{ unwinder, backtrace, frame, UNKNOWN, &reading->attribute, NULL }, .index = index
+	};
 	compute(reading, &g_array_index(spot_of(frame)->scopes, Dwarf_Die, 0), DW_AT_frame_base,
 		&reading->evaluation.frame_base);
 	reading->evaluation.entry_value = entry_value;
@@ -47,9 +49,9 @@ static bool is_call_to(Dwarf_Die *call, const struct frame *caller, const struct
 	Dwarf_Die origin;
 
 	return (standard || dwarf_tag(call) == DW_TAG_GNU_call_site) &&
-	       !dwarf_formaddr(dwarf_attr(call, standard ? DW_AT_call_return_pc : DW_AT_low_pc,
-					  &attribute),
-			       &back) &&
+	       !dwarf_formaddr(
+		       dwarf_attr(call, standard ? DW_AT_call_return_pc : DW_AT_low_pc, &attribute),
+		       &back) &&
 	       back + caller->code->object->bias == caller->pc &&
 	       die_reference(call, standard ? DW_AT_call_origin : DW_AT_abstract_origin, &origin) &&
 	       dwarf_diename(&origin) &&
@@ -114,7 +116,8 @@ static const void *register_bytes(const struct reading *reading, uint64_t number
 	*size = MIN(*size, VECTOR_BYTES);
 	if (reading->index || !backtrace->thread->vectors || vector > UINT8_MAX)
 		return NULL;
-	return g_bytes_get_region(backtrace->thread->vectors, VECTOR_BYTES, vector * VECTOR_BYTES, 1);
+	return g_bytes_get_region(backtrace->thread->vectors, VECTOR_BYTES, vector * VECTOR_BYTES,
+				  1);
 }
 
 static struct location read_piece(struct reading *reading, struct expression piece,
@@ -190,7 +193,8 @@ static struct location read_bytes(struct reading *reading, struct declaration *d
 }
 
 /* A bound that is not constant is an expression, or another variable. */
-static bool read_bound(struct reading *reading, Dwarf_Die *range, unsigned int name, uint64_t *bound)
+static bool read_bound(struct reading *reading, Dwarf_Die *range, unsigned int name,
+		       uint64_t *bound)
 {
 	const struct spot *spot = spot_of(reading->evaluation.frame);
 	struct value_bytes bytes = { .size = reading->evaluation.backtrace->abi->word_size };
@@ -198,7 +202,8 @@ static bool read_bound(struct reading *reading, Dwarf_Die *range, unsigned int n
 
 	if (!die_reference(range, name, &holder))
 		return compute(reading, range, name, bound);
-	read_piece(reading, declaration_expression(spot, &holder, DW_AT_location, &reading->attribute),
+	read_piece(reading,
+		   declaration_expression(spot, &holder, DW_AT_location, &reading->attribute),
 		   &bytes, 0, bytes.size);
 	memcpy(bound, bytes.data, sizeof(*bound));
 	return bytes.known[0];
@@ -312,7 +317,8 @@ char *variable_member(const struct variable *variable, uint64_t offset)
 char *variable_pointee_member(const struct variable *variable, uint64_t offset)
 {
 	Dwarf_Die pointer = *(const Dwarf_Die *)variable->dwarf_type, type;
-	const uint64_t size = variable->is_pointer && type_of(&pointer, &type) ? type_size(&type) : 0;
+	const uint64_t size =
+		variable->is_pointer && type_of(&pointer, &type) ? type_size(&type) : 0;
 	GString *path;
 
 	if (!size || size == UNKNOWN)

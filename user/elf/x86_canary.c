@@ -23,7 +23,12 @@
 #define SIB_ABSOLUTE 0x25
 
 struct canary_store {
-	enum { STORE_NONE, STORE_FROM_BP, STORE_FROM_SP, STORE_FROM_CFA } base;
+	enum {
+		STORE_NONE,
+		STORE_FROM_BP,
+		STORE_FROM_SP,
+		STORE_FROM_CFA
+	} base;
 	int64_t offset;
 };
 
@@ -46,7 +51,8 @@ static size_t match_load(const struct x86_abi *abi, const uint8_t *at, uint8_t *
 		*reg = at[2] & MODRM_REG;
 		length = 3;
 	}
-	return length && !memcmp(at + length, &offset, sizeof(offset)) ? length + sizeof(offset) : 0;
+	return length && !memcmp(at + length, &offset, sizeof(offset)) ? length + sizeof(offset) :
+									 0;
 }
 
 /* mov [bp+offset], reg or mov [sp+offset], reg. */

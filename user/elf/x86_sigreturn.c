@@ -33,7 +33,8 @@ static void row_fill(struct cfi_row *row, const struct trampoline *trampoline)
 	for (unsigned int i = 0; i < abi->count; i++) {
 		const uint64_t offset = words[abi->word_size == 4][i] * abi->word_size;
 
-		row->storage[i][0] = (Dwarf_Op){ DW_OP_bregx, abi->sp, trampoline->context + offset, 0 };
+		row->storage[i][0] =
+			(Dwarf_Op){ DW_OP_bregx, abi->sp, trampoline->context + offset, 0 };
 		row->rules[i] = (struct expression){ row->storage[i], 1 };
 	}
 	row->storage[abi->sp][1] = (Dwarf_Op){ .atom = DW_OP_deref };

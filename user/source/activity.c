@@ -18,12 +18,15 @@
 #define LOCK_CONTENDED 2
 
 static const char *const descriptor_calls[] = {
-	"read",	      "readv",	     "pread64",	     "preadv",	 "preadv2",	   "write",
-	"writev",     "pwrite64",    "pwritev",	     "pwritev2", "recvfrom",	   "recvmsg",
-	"recvmmsg",   "sendto",	     "sendmsg",	     "sendmmsg", "accept",	   "accept4",
-	"connect",    "ioctl",	     "fcntl",	     "fcntl64",	 "flock",	   "fsync",
-	"fdatasync",  "close",	     "splice",	     "tee",	 "sendfile",	   "getdents64",
-	"epoll_wait", "epoll_pwait", "epoll_pwait2", "syncfs",	 "io_uring_enter", "mq_timedreceive",
+	"read",		"readv",      "pread64",	"preadv",
+	"preadv2",	"write",      "writev",		"pwrite64",
+	"pwritev",	"pwritev2",   "recvfrom",	"recvmsg",
+	"recvmmsg",	"sendto",     "sendmsg",	"sendmmsg",
+	"accept",	"accept4",    "connect",	"ioctl",
+	"fcntl",	"fcntl64",    "flock",		"fsync",
+	"fdatasync",	"close",      "splice",		"tee",
+	"sendfile",	"getdents64", "epoll_wait",	"epoll_pwait",
+	"epoll_pwait2", "syncfs",     "io_uring_enter", "mq_timedreceive",
 	NULL,
 };
 static const char *const poll_calls[] = { "poll", "ppoll", "ppoll_time64", NULL };
@@ -49,7 +52,8 @@ static void read_priority(pid_t tid, struct activity *activity)
 		activity->priority = -101;
 }
 
-static void add_file(const struct target *target, pid_t tid, int descriptor, struct activity *activity)
+static void add_file(const struct target *target, pid_t tid, int descriptor,
+		     struct activity *activity)
 {
 	char link[64], path[PATH_MAX];
 	ssize_t length;
@@ -59,21 +63,24 @@ static void add_file(const struct target *target, pid_t tid, int descriptor, str
 	snprintf(link, sizeof(link), "task/%d/fd/%d", tid, descriptor);
 	length = readlinkat(target->proc, link, path, sizeof(path));
 	activity->files[activity->file_count++] =
-		(struct activity_file){ descriptor, length < 0 ? NULL : g_strndup(path, (size_t)length) };
+		(struct activity_file){ descriptor,
+					length < 0 ? NULL : g_strndup(path, (size_t)length) };
 }
 
-static void read_polled(struct target *target, const struct thread *thread, struct activity *activity)
+static void read_polled(struct target *target, const struct thread *thread,
+			struct activity *activity)
 {
 	struct pollfd entries[ACTIVITY_FILES_MAX];
 	const size_t count = MIN(x86_syscall_argument(thread, 1), G_N_ELEMENTS(entries));
-	const size_t size =
-		target_read(target, x86_syscall_argument(thread, 0), entries, count * sizeof(*entries));
+	const size_t size = target_read(target, x86_syscall_argument(thread, 0), entries,
+					count * sizeof(*entries));
 
 	for (size_t i = 0; i < size / sizeof(*entries); i++)
 		add_file(target, thread->tid, entries[i].fd, activity);
 }
 
-static void read_selected(struct target *target, const struct thread *thread, struct activity *activity)
+static void read_selected(struct target *target, const struct thread *thread,
+			  struct activity *activity)
 {
 	const int count = (int)MIN(x86_syscall_argument(thread, 0), FD_SETSIZE);
 	fd_set reading = { 0 }, writing = { 0 };
@@ -102,8 +109,8 @@ static void read_lock(struct target *target, const struct thread *thread, struct
 	} mutex = { 0 };
 	uint32_t owner;
 
-	if (operation != FUTEX_WAIT && operation != FUTEX_WAIT_BITSET && operation != FUTEX_LOCK_PI &&
-	    operation != FUTEX_LOCK_PI2)
+	if (operation != FUTEX_WAIT && operation != FUTEX_WAIT_BITSET &&
+	    operation != FUTEX_LOCK_PI && operation != FUTEX_LOCK_PI2)
 		return;
 	activity->lock = x86_syscall_argument(thread, 0);
 	if (target_read(target, activity->lock, &mutex, sizeof(mutex)) < sizeof(mutex.word))

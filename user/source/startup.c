@@ -94,7 +94,8 @@ static void read_environment(struct block *block, struct startup *startup)
 {
 	struct startup_string variable = { .address = block->next };
 
-	for (; next_word(block, &variable.pointer) && variable.pointer; variable.address = block->next) {
+	for (; next_word(block, &variable.pointer) && variable.pointer;
+	     variable.address = block->next) {
 		variable.text = name_at(block, variable.pointer);
 		g_array_append_val(startup->environment, variable);
 	}
@@ -106,9 +107,10 @@ static void read_auxiliaries(struct block *block, struct startup *startup)
 	size_t size = 0;
 	g_autofree char *saved = proc_read(block->target->proc, "auxv", &size);
 	const size_t offset = block->next - block->start, entry_size = 2 * startup->word_size;
-	const char *found = saved && size >= entry_size ?
-				    memmem(block->bytes + offset, block->size - offset, saved, entry_size) :
-				    NULL;
+	const char *found =
+		saved && size >= entry_size ?
+			memmem(block->bytes + offset, block->size - offset, saved, entry_size) :
+			NULL;
 
 	if (!found)
 		return;
@@ -116,7 +118,8 @@ static void read_auxiliaries(struct block *block, struct startup *startup)
 	while (startup->auxiliaries->len < AUXILIARIES_MAX) {
 		struct startup_auxiliary entry = { .address = block->next };
 
-		if (!next_word(block, &entry.type) || !entry.type || !next_word(block, &entry.value))
+		if (!next_word(block, &entry.type) || !entry.type ||
+		    !next_word(block, &entry.value))
 			break;
 		g_array_append_val(startup->auxiliaries, entry);
 	}
@@ -126,7 +129,8 @@ static void read_auxiliaries(struct block *block, struct startup *startup)
 static void block_read(struct block *block)
 {
 	for (size_t at = 0; at < block->size;) {
-		at += target_read(block->target, block->start + at, block->bytes + at, block->size - at);
+		at += target_read(block->target, block->start + at, block->bytes + at,
+				  block->size - at);
 		at = page_down(block->start + at) + PAGE_BYTES - block->start;
 	}
 }

@@ -44,10 +44,10 @@ static struct range stack_extent(const struct space *space, const struct thread 
 		/* A thread's control block lies above its stack. Other stacks show no end. */
 		if (pointer > sp && pointer < region->end)
 			end = pointer;
-		else if (region->flags & VMVIEW_VMA_GROWSDOWN || !g_strcmp0(region->path, "[stack]"))
+		else if (region->flags & VMVIEW_VMA_GROWSDOWN ||
+			 !g_strcmp0(region->path, "[stack]"))
 			end = region->end;
-		return (struct range){ start,
-				       MIN(MIN(end, region->end), start + COPY_MAX) };
+		return (struct range){ start, MIN(MIN(end, region->end), start + COPY_MAX) };
 	}
 	return (struct range){ 0, 0 };
 }
@@ -111,7 +111,8 @@ static void take_record(const struct vmview_header *record, void *context)
 
 		thread_add_stack(thread, bytes->start, bytes->bytes, bytes->end - bytes->start);
 	} else if (thread && thread->kernel && record->type == VMVIEW_RECORD_KERNEL_FRAME) {
-		const struct vmview_kernel_frame *frame = (const struct vmview_kernel_frame *)record;
+		const struct vmview_kernel_frame *frame =
+			(const struct vmview_kernel_frame *)record;
 
 		g_ptr_array_add(thread->kernel, (void *)g_intern_string(frame->symbol));
 	}

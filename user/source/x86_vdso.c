@@ -58,8 +58,8 @@ static void swap_and_copy(struct copy *copy)
 
 char *x86_vdso_32(size_t *size)
 {
-	struct copy *copy =
-		mmap(NULL, sizeof(*copy), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	struct copy *copy = mmap(NULL, sizeof(*copy), PROT_READ | PROT_WRITE,
+				 MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	char *bytes;
 	pid_t child;
 

@@ -28,8 +28,10 @@ static const char *register_name(const struct sketch *sketch, unsigned int numbe
 static char *relative(const struct sketch *sketch, uint64_t address)
 {
 	const uint64_t pointer = sketch->contents->frame_pointer;
-	const char *base = register_name(sketch, pointer == UNKNOWN ? sketch->abi->sp : sketch->abi->bp);
-	const int64_t offset = (int64_t)(address - (pointer == UNKNOWN ? sketch->frame->sp : pointer));
+	const char *base =
+		register_name(sketch, pointer == UNKNOWN ? sketch->abi->sp : sketch->abi->bp);
+	const int64_t offset =
+		(int64_t)(address - (pointer == UNKNOWN ? sketch->frame->sp : pointer));
 
 	return offset ? g_strdup_printf("%s%+" PRId64, base, offset) : g_strdup(base);
 }
@@ -68,9 +70,10 @@ static void add_inlined(const struct sketch *sketch)
 		g_autofree char *line = source_line_words(call->source);
 
 		ladder_add(sketch->ladder,
-			   &(struct rung){ RUNG_TEXT, STYLE_BOLD,
-					   .name = g_strdup_printf("→ %s  %s", call->function, line ?: ""),
-					   .remark = g_strdup("inlined: it has no frame") });
+			   &(struct rung){
+				   RUNG_TEXT, STYLE_BOLD,
+				   .name = g_strdup_printf("→ %s  %s", call->function, line ?: ""),
+				   .remark = g_strdup("inlined: it has no frame") });
 	}
 }
 
@@ -79,7 +82,8 @@ static void describe_variable(struct rung *rung, const struct variable *variable
 	const bool is_array = g_str_has_suffix(variable->type, "]") && !variable->is_pointer;
 
 	rung->style = variable->is_unset || !variable->value ? STYLE_DIM : STYLE_YELLOW;
-	rung->name = g_strconcat(variable->name, is_array ? strchr(variable->type, '[') : NULL, NULL);
+	rung->name =
+		g_strconcat(variable->name, is_array ? strchr(variable->type, '[') : NULL, NULL);
 	rung->value = g_strdup(variable->value ?: "?");
 	if (variable->points_at)
 		rung_remark(rung, "→ %s", variable->points_at);
@@ -90,7 +94,8 @@ static void describe_variable(struct rung *rung, const struct variable *variable
 	if (variable->is_unset)
 		rung_remark(rung, "not set yet");
 	if (variable->came_in)
-		rung_remark(rung, "%s in %s", variable->is_unset ? "still" : "came", variable->came_in);
+		rung_remark(rung, "%s in %s", variable->is_unset ? "still" : "came",
+			    variable->came_in);
 }
 
 static void add_slotless(const struct sketch *sketch, const struct variable *variable)
@@ -112,7 +117,8 @@ static char *word_value(const struct slot *slot, unsigned int word_size)
 	if (slot->size > word_size)
 		return g_strdup_printf("%s %s", format_size(slot->size).text,
 				       slot->is_known ? "of zeros" : "not read");
-	return slot->is_known ? g_strdup_printf("0x%" PRIx64, slot->word) : g_strdup("? (not in RAM)");
+	return slot->is_known ? g_strdup_printf("0x%" PRIx64, slot->word) :
+				g_strdup("? (not in RAM)");
 }
 
 static void describe_saved(const struct sketch *sketch, struct rung *rung, const struct slot *slot)
@@ -138,7 +144,8 @@ static void describe_word(const struct sketch *sketch, struct rung *rung, const 
 	} else if (slot->kind == SLOT_CANARY) {
 		rung->name = g_strdup("canary");
 		rung->style = slot->is_overwritten ? STYLE_RED : STYLE_GREEN;
-		rung_remark(rung, slot->is_overwritten ? "OVERWRITTEN from below" : "checked before return");
+		rung_remark(rung, slot->is_overwritten ? "OVERWRITTEN from below" :
+							 "checked before return");
 	} else {
 		rung->name = g_strdup(slot->kind == SLOT_STALE ? "(stale)" : "(unnamed)");
 		rung->style = STYLE_DIM;
@@ -211,7 +218,8 @@ static void add_folded(struct sketch *sketch, const struct slot *first, const st
 	rung = rung_begin(sketch, end[-1].address);
 	rung.style = STYLE_DIM;
 	rung.name = g_strdup(first->kind == SLOT_STALE ? "(stale)" : "(unnamed)");
-	rung.value = g_strdup_printf("… %s", format_size(first->address + first->size - rung.address).text);
+	rung.value = g_strdup_printf("… %s",
+				     format_size(first->address + first->size - rung.address).text);
 	ladder_add(sketch->ladder, &rung);
 }
 
@@ -246,7 +254,7 @@ static void add_unnamed(struct sketch *sketch, const struct slot *first, const s
 }
 
 void frame_slots_add_rungs(GArray *ladder, const struct backtrace *backtrace, unsigned int index,
-		     const struct frame_contents *contents, bool all)
+			   const struct frame_contents *contents, bool all)
 {
 	struct sketch sketch = { ladder,   backtrace->abi, backtrace_frame(backtrace, index),
 				 contents, !index,	   .all = all };

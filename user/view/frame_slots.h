@@ -7,6 +7,6 @@
 
 /* Adds one frame to a ladder. Unless `all`, long runs of words with no name are folded. */
 void frame_slots_add_rungs(GArray *ladder, const struct backtrace *backtrace, unsigned int index,
-		     const struct frame_contents *contents, bool all);
+			   const struct frame_contents *contents, bool all);
 
 #endif

@@ -52,8 +52,9 @@ char *frame_group_words(const struct backtrace *backtrace, const struct frame_gr
 	g_autofree char *name = frame_name(first);
 
 	if (group->period == 1)
-		return g_strdup_printf("%s more calls of %s, in %s", format_count(group->count).text,
-				       name, format_size(bytes).text);
+		return g_strdup_printf("%s more calls of %s, in %s",
+				       format_count(group->count).text, name,
+				       format_size(bytes).text);
 	return g_strdup_printf("%s more rounds of these %u calls, in %s",
 			       format_count(group->count / group->period).text, group->period,
 			       format_size(bytes).text);

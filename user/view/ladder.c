@@ -172,7 +172,8 @@ static unsigned int name_columns(const struct drawing *drawing, const char *name
 
 static void draw_slot(const struct drawing *drawing, const struct rung *rung, const char *arrow)
 {
-	const char *name = rung->name ?: "", *value = rung->value ?: "", *remark = rung->remark ?: "";
+	const char *name = rung->name ?: "", *value = rung->value ?: "",
+		   *remark = rung->remark ?: "";
 	const unsigned int left = name_columns(drawing, name, value);
 	const unsigned int right = box_columns(drawing) - left - 1;
 	struct term *term = drawing->term;
@@ -205,7 +206,8 @@ static bool is_linked_to(const struct rung *rung, const struct rung *end)
 	return below < end && below->link == rung->address;
 }
 
-static const char *next_arrow(struct drawing *drawing, const struct rung *rung, const struct rung *end)
+static const char *next_arrow(struct drawing *drawing, const struct rung *rung,
+			      const struct rung *end)
 {
 	const bool closes = drawing->is_linking;
 
@@ -225,7 +227,8 @@ static void measure(struct drawing *drawing, const GArray *ladder)
 	drawing->margin = MARGIN_COLUMNS_MIN;
 	array_for_each(const struct rung, rung, ladder)
 		if (rung->where)
-			drawing->margin = MAX(drawing->margin, strlen(" 0000  ") + strlen(rung->where));
+			drawing->margin =
+				MAX(drawing->margin, strlen(" 0000  ") + strlen(rung->where));
 	drawing->name = NAME_COLUMNS_MIN + spare / 5;
 	drawing->value = VALUE_COLUMNS_MIN + spare / 5;
 	used = drawing->margin + box_columns(drawing) + strlen("|  |") + ARROW_COLUMNS;

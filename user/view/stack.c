@@ -37,7 +37,9 @@ static void append_lock(GString *words, const struct activity *activity)
 	} else {
 		g_string_append_printf(words, " on 0x%" PRIx64 " (%s%sword %s)", activity->lock,
 				       activity->lock_name ?: "", activity->lock_name ? ", " : "",
-				       activity->lock_word == UNKNOWN ? "?" : format_decimal(activity->lock_word).text);
+				       activity->lock_word == UNKNOWN ?
+					       "?" :
+					       format_decimal(activity->lock_word).text);
 		if (activity->owner)
 			g_string_append_printf(words, ", held by thread %d", activity->owner);
 	}
@@ -52,9 +54,11 @@ static void show_heading(const struct screen *screen, const struct thread_report
 	g_autoptr(GString) words = g_string_new(NULL);
 
 	g_string_printf(words, "thread %d (%s): %s", thread->tid, thread->comm,
-			thread->capture == CAPTURE_HELD ? "held by vmview" : thread_state_words(thread->state));
+			thread->capture == CAPTURE_HELD ? "held by vmview" :
+							  thread_state_words(thread->state));
 	if (activity->syscall)
-		g_string_append_printf(words, "%s in %s", thread->state == 'S' ? "" : ",", activity->syscall);
+		g_string_append_printf(words, "%s in %s", thread->state == 'S' ? "" : ",",
+				       activity->syscall);
 	append_files(words, activity);
 	if (activity->lock != UNKNOWN)
 		append_lock(words, activity);
@@ -71,7 +75,8 @@ static void show_caveats(struct term *term, const struct thread *thread)
 		term_paragraph(term, 1, "%s registers are unknown: %s.",
 			       thread->capture == CAPTURE_NONE ? "Its" : "Most", thread->shortfall);
 	if (thread->flags & VMVIEW_THREAD_UNSTABLE)
-		term_paragraph(term, 1, "Unstable: it ran while it was read, so its frames may not agree.");
+		term_paragraph(term, 1,
+			       "Unstable: it ran while it was read, so its frames may not agree.");
 }
 
 static void append_arguments(GString *words, const GArray *variables, const char *inlined_in)
@@ -84,7 +89,9 @@ static void append_arguments(GString *words, const GArray *variables, const char
 		if (!variable->is_argument || g_strcmp0(variable->inlined_in, inlined_in))
 			continue;
 		g_string_append_printf(words, "%s%s=%s", count++ ? ", " : "(", variable->name,
-				       !value ? "?" : strlen(value) > ARGUMENT_BYTES_IN_SUMMARY ? "…" : value);
+				       !value					 ? "?" :
+				       strlen(value) > ARGUMENT_BYTES_IN_SUMMARY ? "…" :
+										   value);
 	}
 	g_string_append(words, count ? ")" : "");
 }
@@ -147,7 +154,8 @@ static void show_summary(const struct screen *screen, const struct backtrace *ba
 		if (i == CALLS_IN_SUMMARY && i + 1 < count && !contents)
 			g_string_append(words, "…");
 		else if (group[i].period)
-			g_string_append_printf(words, "(%s more calls)", format_count(group[i].count).text);
+			g_string_append_printf(words, "(%s more calls)",
+					       format_count(group[i].count).text);
 		else
 			append_call(words, backtrace_frame(backtrace, group[i].first),
 				    contents ? contents->variables : NULL);
@@ -164,7 +172,8 @@ static void add_frame(struct screen *screen, GArray *ladder, const struct backtr
 
 	frame_slots_add_rungs(ladder, backtrace, index, contents, screen->all);
 	screen->has_variables |= contents->variables != NULL;
-	screen->lacks_variables |= object && object->kind == OBJECT_EXECUTABLE && contents->slots->len;
+	screen->lacks_variables |=
+		object && object->kind == OBJECT_EXECUTABLE && contents->slots->len;
 }
 
 static bool is_on_main_stack(const struct stack_report *report, const struct backtrace *backtrace)
@@ -183,13 +192,15 @@ static void show_drawing(struct screen *screen, const struct backtrace *backtrac
 	if (is_on_main_stack(screen->report, backtrace))
 		startup_add_rungs(ladder, screen->report->startup, screen->all);
 	if (backtrace->cut_short)
-		ladder_add(ladder, &(struct rung){ RUNG_TITLE, STYLE_RED, .name = g_strdup("callers unknown") });
+		ladder_add(ladder, &(struct rung){ RUNG_TITLE, STYLE_RED,
+						   .name = g_strdup("callers unknown") });
 	for (unsigned int i = groups->len; i--;) {
 		const struct frame_group *group = &g_array_index(groups, struct frame_group, i);
 
 		if (group->period)
-			ladder_add(ladder, &(struct rung){ RUNG_DASHES, STYLE_BOLD,
-							   .name = frame_group_words(backtrace, group) });
+			ladder_add(ladder,
+				   &(struct rung){ RUNG_DASHES, STYLE_BOLD,
+						   .name = frame_group_words(backtrace, group) });
 		else
 			add_frame(screen, ladder, backtrace, group->first);
 	}
@@ -204,13 +215,14 @@ static void show_kernel(struct term *term, const struct thread_report *report)
 	for (unsigned int i = kernel ? kernel->len : 0; i--;) {
 		const char *symbol = g_ptr_array_index(kernel, i);
 
-		g_string_append_printf(calls, "%s%.*s", calls->len ? " → " : "", (int)strcspn(symbol, "/"),
-				       symbol);
+		g_string_append_printf(calls, "%s%.*s", calls->len ? " → " : "",
+				       (int)strcspn(symbol, "/"), symbol);
 	}
 	if (calls->len)
 		term_paragraph(term, 1, "In the kernel: %s", calls->str);
 	else if (!kernel && report->activity.syscall && report->thread->state != 'R')
-		term_paragraph(term, 1, "In the kernel: unknown, since only root may see that stack.");
+		term_paragraph(term, 1,
+			       "In the kernel: unknown, since only root may see that stack.");
 }
 
 static void show_frames(struct screen *screen, const struct thread_report *report)
@@ -262,7 +274,8 @@ static void show_threads(struct screen *screen)
 	bool after_twin = true;
 
 	array_for_each(const struct thread_report, report, threads) {
-		const struct backtrace *twin = folds ? g_hash_table_lookup(shown, report->backtrace) : NULL;
+		const struct backtrace *twin =
+			folds ? g_hash_table_lookup(shown, report->backtrace) : NULL;
 
 		if (report != (const void *)threads->data && !(twin && after_twin))
 			term_newline(screen->term);
@@ -270,7 +283,8 @@ static void show_threads(struct screen *screen)
 		show_caveats(screen->term, report->thread);
 		after_twin = twin;
 		if (twin) {
-			term_line(screen->term, " in the same calls as thread %d", twin->thread->tid);
+			term_line(screen->term, " in the same calls as thread %d",
+				  twin->thread->tid);
 		} else if (report->backtrace->frames->len) {
 			show_frames(screen, report);
 			g_hash_table_add(shown, report->backtrace);
@@ -288,9 +302,12 @@ void stack_show(struct term *term, const struct stack_report *report, bool all)
 		term_newline(term);
 	view_notes(term, report->space);
 	if (screen.lacks_variables && !screen.has_variables)
-		term_paragraph(term, 1, "Variables have no names: the program holds no DWARF for them (build it with -g, and not -gsplit-dwarf).");
+		term_paragraph(
+			term, 1,
+			"Variables have no names: the program holds no DWARF for them (build it with -g, and not -gsplit-dwarf).");
 	if (advises) {
 		term_style(term, STYLE_DIM);
-		term_paragraph(term, 1, "--brief gives the backtrace alone; --all unfolds everything.");
+		term_paragraph(term, 1,
+			       "--brief gives the backtrace alone; --all unfolds everything.");
 	}
 }

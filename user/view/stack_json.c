@@ -167,7 +167,8 @@ static void variables_json(struct json *json, const GArray *variables)
 	json_begin_array(json, "variables");
 	array_for_each(const struct variable, variable, variables) {
 		json_begin_object(json, NULL);
-		json_string(json, "kind", slot_kind_name(variable->is_argument ? SLOT_ARGUMENT : SLOT_LOCAL));
+		json_string(json, "kind",
+			    slot_kind_name(variable->is_argument ? SLOT_ARGUMENT : SLOT_LOCAL));
 		variable_fields(json, variable);
 		json_word_if(json, "addr", variable->home == HOME_MEMORY, variable->address);
 		json_string(json, "register", variable->register_name);
@@ -255,7 +256,8 @@ static void thread_json(struct json *json, const struct stack_report *report,
 	json_end(json);
 }
 
-static void strings_json(struct json *json, const char *key, const char *text_key, const GArray *strings)
+static void strings_json(struct json *json, const char *key, const char *text_key,
+			 const GArray *strings)
 {
 	json_begin_array(json, key);
 	array_for_each(const struct startup_string, string, strings) {

@@ -11,7 +11,8 @@
 
 static struct rung *add(GArray *ladder, uint64_t address, char *name, char *value)
 {
-	return ladder_add(ladder, &(struct rung){ .address = address, .name = name, .value = value });
+	return ladder_add(ladder,
+			  &(struct rung){ .address = address, .name = name, .value = value });
 }
 
 static char *hex(uint64_t word)
@@ -33,7 +34,8 @@ static void add_auxiliaries(GArray *ladder, const GArray *entries, bool all)
 	unsigned int left_out = 0;
 
 	for (unsigned int i = entries->len; i--;) {
-		const struct startup_auxiliary *entry = &g_array_index(entries, struct startup_auxiliary, i);
+		const struct startup_auxiliary *entry =
+			&g_array_index(entries, struct startup_auxiliary, i);
 		const char *meaning = auxiliary_meaning(entry->type);
 
 		if (!all && (!meaning || !entry->value)) {
@@ -41,11 +43,13 @@ static void add_auxiliaries(GArray *ladder, const GArray *entries, bool all)
 			continue;
 		}
 		add(ladder, entry->address, g_strdup(auxiliary_name(entry->type)),
-		    entry->type == AT_PAGESZ ? g_strdup(format_decimal(entry->value).text) : hex(entry->value))
+		    entry->type == AT_PAGESZ ? g_strdup(format_decimal(entry->value).text) :
+					       hex(entry->value))
 			->remark = g_strdup(meaning);
 	}
 	if (left_out)
-		rung_remark(add(ladder, 0, g_strdup("auxv"), g_strdup_printf("%u more entries", left_out)),
+		rung_remark(add(ladder, 0, g_strdup("auxv"),
+				g_strdup_printf("%u more entries", left_out)),
 			    "the auxiliary vector");
 }
 
@@ -68,7 +72,8 @@ static void add_environment(GArray *ladder, const GArray *variables, bool all)
 	if (!all && variables->len)
 		rung_remark(add(ladder, g_array_index(variables, struct startup_string, 0).address,
 				g_strdup("envp[]"),
-				g_strdup_printf("%u pointer%s", variables->len, plural(variables->len))),
+				g_strdup_printf("%u pointer%s", variables->len,
+						plural(variables->len))),
 			    "the environment");
 }
 
@@ -91,7 +96,8 @@ void startup_add_rungs(GArray *ladder, const struct startup *startup, bool all)
 	add_auxiliaries(ladder, startup->auxiliaries, all);
 	add_environment(ladder, startup->environment, all);
 	add_arguments(ladder, startup->arguments, all);
-	add(ladder, startup->address, g_strdup("argc"), g_strdup(format_decimal(startup->argc).text));
+	add(ladder, startup->address, g_strdup("argc"),
+	    g_strdup(format_decimal(startup->argc).text));
 }
 
 void startup_show_names(struct term *term, const struct startup *startup)
@@ -101,7 +107,8 @@ void startup_show_names(struct term *term, const struct startup *startup)
 
 	for (unsigned int i = 0; i < MIN(variables->len, NAMES_SHOWN); i++)
 		g_string_append_printf(names, " %s",
-				       g_array_index(variables, struct startup_string, i).text ?: "?");
+				       g_array_index(variables, struct startup_string, i).text ?:
+												 "?");
 	if (variables->len > NAMES_SHOWN)
 		g_string_append_printf(names, " and %u more", variables->len - NAMES_SHOWN);
 	if (names->len)

@@ -11,7 +11,8 @@ static void show_general(struct term *term, const struct thread *thread)
 		{ 8, 4, 5, 0, 3, 1, 2, 6, 7 },
 	};
 	const struct x86_abi *abi = x86_abi(thread_word_size(thread));
-	const unsigned int value_columns = 2 * abi->word_size + 2, known = x86_known_registers(thread);
+	const unsigned int value_columns = 2 * abi->word_size + 2,
+			   known = x86_known_registers(thread);
 
 	for (unsigned int i = 0; i < abi->count; i++) {
 		const unsigned int number = orders[abi->word_size == 4][i];
@@ -38,9 +39,9 @@ void x86_registers_show(struct term *term, const struct thread *thread)
 	show_general(term, thread);
 	if (!thread_has_all_registers(thread))
 		return;
-	term_line(term, " flags 0x%llx: %s    fs base 0x%llx    gs base 0x%llx", registers->flags, flags,
-		  registers->fs_base, registers->gs_base);
-	term_line(term, " cs  0x%llx: ring %u%s, %s entry %u, %u-bit code", registers->cs, selector.ring,
-		  selector.ring == 3 ? " (user mode)" : "", selector.table, selector.index,
-		  8 * thread_word_size(thread));
+	term_line(term, " flags 0x%llx: %s    fs base 0x%llx    gs base 0x%llx", registers->flags,
+		  flags, registers->fs_base, registers->gs_base);
+	term_line(term, " cs  0x%llx: ring %u%s, %s entry %u, %u-bit code", registers->cs,
+		  selector.ring, selector.ring == 3 ? " (user mode)" : "", selector.table,
+		  selector.index, 8 * thread_word_size(thread));
 }
