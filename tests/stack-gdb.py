@@ -11,7 +11,8 @@ INTEGERS = (gdb.TYPE_CODE_INT, gdb.TYPE_CODE_CHAR)
 
 def spell(value):
     kind = value.type.strip_typedefs().code
-    if value.is_optimized_out:
+    # gdb gives no size to an array whose bound was optimised out.
+    if value.is_optimized_out or not value.type.sizeof:
         return None
     if kind == gdb.TYPE_CODE_PTR:
         return hex(int(value))
@@ -53,8 +54,9 @@ def own_frames():
         frame = frame.older()
 
 
-for pid in os.environ["PIDS"].split():
-    gdb.execute(f"file /proc/{pid}/exe", to_string=True)
+for inferior, pid in enumerate(os.environ["PIDS"].split(), 2):
+    gdb.execute("add-inferior -no-connection", to_string=True)
+    gdb.execute(f"inferior {inferior}", to_string=True)
     gdb.execute(f"attach {pid}", to_string=True)
     print(json.dumps(list(own_frames())))
     gdb.execute("detach", to_string=True)

@@ -59,7 +59,7 @@ static FRAME void through_null(void)
 {
 	static void (*volatile nothing)(void);
 
-	must(signal(SIGSEGV, handler) != SIG_ERR);
+	must(sigaction(SIGSEGV, &(struct sigaction){ .sa_handler = handler }, NULL) == 0);
 	nothing(); /* NOLINT(clang-analyzer-core.CallAndMessage) */
 	sink++;
 }
@@ -186,7 +186,7 @@ static void forked(void)
 {
 	const pid_t child = fork();
 
-	while (!child)
+	while (!child && !sink)
 		pause();
 	fact_number("child", child);
 	ready();
@@ -207,7 +207,7 @@ static atomic_long received;
 
 static void receive(int number)
 {
-	received += number == SIGRTMIN;
+	received += number != SIGUSR1;
 	sink |= number == SIGUSR1;
 }
 

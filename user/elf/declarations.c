@@ -126,26 +126,42 @@ static bool is_declared_later(const struct spot *spot, struct declaration *local
 	       !g_strcmp0(dwarf_decl_file(&local->die), now.file);
 }
 
+static void declare_one(struct spot *spot, Dwarf_Die *die, const char *inlined_in,
+			struct passing *passing)
+{
+	struct declaration declaration;
+	struct variable *variable = &declaration.variable;
+
+	if (!declare(spot, die, &declaration))
+		return;
+	variable->inlined_in = inlined_in;
+	if (variable->is_argument)
+		variable->came_in = passing_next(passing, &declaration);
+	else if (!inlined_in)
+		variable->is_unset = is_declared_later(spot, &declaration);
+	if (is_shown(&declaration))
+		g_array_append_val(spot->declarations, declaration);
+}
+
 static void declare_scope(struct spot *spot, Dwarf_Die *scope, const char *inlined_in)
 {
+	g_autoptr(GHashTable) originals = g_hash_table_new(NULL, NULL);
 	struct passing passing = { 0 };
+	Dwarf_Die original;
 
 	if (dwarf_tag(scope) == DW_TAG_subprogram)
 		passing_begin(&passing, spot);
 	die_for_each_child(child, scope) {
-		struct declaration declaration;
-		struct variable *variable = &declaration.variable;
-
-		if (!declare(spot, &child, &declaration))
-			continue;
-		variable->inlined_in = inlined_in;
-		if (variable->is_argument)
-			variable->came_in = passing_next(&passing, &declaration);
-		else if (!inlined_in)
-			variable->is_unset = is_declared_later(spot, &declaration);
-		if (is_shown(&declaration))
-			g_array_append_val(spot->declarations, declaration);
+		declare_one(spot, &child, inlined_in, &passing);
+		if (die_reference(&child, DW_AT_abstract_origin, &original))
+			g_hash_table_add(originals, original.addr);
 	}
+	/* A copy of a function leaves out its statics, and what was optimised away entirely. */
+	if (!die_reference(scope, DW_AT_abstract_origin, &original))
+		return;
+	die_for_each_child(child, &original)
+		if (!g_hash_table_contains(originals, child.addr))
+			declare_one(spot, &child, inlined_in, &passing);
 }
 
 const GArray *declarations_at(struct spot *spot)

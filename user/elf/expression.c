@@ -3,6 +3,8 @@
 
 #include <dwarf.h>
 
+#include "elf/spot.h"
+
 #define DEPTH_MAX 64
 /* An expression can branch, and so loop. */
 #define STEPS_MAX 1000
@@ -10,8 +12,8 @@
 
 struct machine {
 	const struct evaluation *evaluation;
-	unsigned int bits;
-	uint64_t stack[DEPTH_MAX];
+	struct operand_type generic;
+	struct operand stack[DEPTH_MAX];
 	unsigned int depth;
 	struct location result; /* its kind is LOCATION_MEMORY for as long as all goes well */
 };
@@ -22,28 +24,33 @@ static void halt(struct machine *machine, enum location_kind kind)
 		machine->result.kind = kind;
 }
 
-static void push(struct machine *machine, uint64_t value)
+static void push_operand(struct machine *machine, struct operand operand)
 {
 	if (machine->depth < DEPTH_MAX)
-		machine->stack[machine->depth++] = value & (UINT64_MAX >> (64 - machine->bits));
+		machine->stack[machine->depth++] = operand;
 	else
 		halt(machine, LOCATION_UNSUPPORTED);
 }
 
-static uint64_t peek(struct machine *machine, uint64_t below)
+static void push(struct machine *machine, uint64_t value)
+{
+	push_operand(machine, operand_make(machine->generic, value));
+}
+
+static struct operand peek(struct machine *machine, uint64_t below)
 {
 	if (below < machine->depth)
 		return machine->stack[machine->depth - 1 - below];
 	halt(machine, LOCATION_UNSUPPORTED);
-	return 0;
+	return operand_make(machine->generic, 0);
 }
 
-static uint64_t pop(struct machine *machine)
+static struct operand pop(struct machine *machine)
 {
-	const uint64_t value = peek(machine, 0);
+	const struct operand top = peek(machine, 0);
 
 	machine->depth -= machine->depth > 0;
-	return value;
+	return top;
 }
 
 static void push_if_known(struct machine *machine, bool known, uint64_t value)
@@ -62,15 +69,58 @@ static void push_register(struct machine *machine, uint64_t number, uint64_t off
 	push_if_known(machine, known, known ? frame->registers[number] + offset : 0);
 }
 
-static void dereference(struct machine *machine, uint64_t size)
+static void dereference(struct machine *machine, uint64_t size, struct operand_type type)
 {
 	const struct evaluation *evaluation = machine->evaluation;
 	uint64_t value = 0;
-	const bool known = size <= sizeof(value) &&
-			   unwinder_read(evaluation->unwinder, evaluation->backtrace->thread,
-					 pop(machine), &value, size) == size;
 
-	push_if_known(machine, known, value);
+	if (size <= sizeof(value) &&
+	    unwinder_read(evaluation->unwinder, evaluation->backtrace->thread, pop(machine).value,
+			  &value, size) == size)
+		push_operand(machine, operand_make(type, value));
+	else
+		halt(machine, LOCATION_LOST);
+}
+
+/* The base type that an operation names. To name none is to mean the generic one. */
+static struct operand_type type_named(struct machine *machine, const Dwarf_Op *op)
+{
+	uint64_t encoding, size;
+	Dwarf_Die type;
+
+	if (dwarf_getlocation_die(machine->evaluation->attribute, op, &type) ||
+	    dwarf_tag(&type) != DW_TAG_base_type)
+		return machine->generic;
+	encoding = die_number(&type, DW_AT_encoding);
+	size = die_number(&type, DW_AT_byte_size);
+	if (!size || size > sizeof(uint64_t) ||
+	    (encoding == DW_ATE_float && size % sizeof(float))) {
+		halt(machine, LOCATION_UNSUPPORTED);
+		return machine->generic;
+	}
+	if (encoding == DW_ATE_signed || encoding == DW_ATE_signed_char)
+		return (struct operand_type){ OPERAND_SIGNED, 8 * size };
+	return (struct operand_type){ encoding == DW_ATE_float ? OPERAND_FLOAT : OPERAND_UNSIGNED,
+				      8 * size };
+}
+
+static void reinterpret(struct machine *machine, const Dwarf_Op *op)
+{
+	push_operand(machine, operand_make(type_named(machine, op), pop(machine).value));
+}
+
+static void push_typed_constant(struct machine *machine, const Dwarf_Op *op)
+{
+	Dwarf_Attribute constant;
+	Dwarf_Block block;
+	uint64_t value = 0;
+
+	if (dwarf_getlocation_attr(machine->evaluation->attribute, op, &constant) ||
+	    dwarf_formblock(&constant, &block))
+		halt(machine, LOCATION_UNSUPPORTED);
+	else
+		memcpy(&value, block.data, MIN(block.length, sizeof(value)));
+	push_operand(machine, operand_make(type_named(machine, op), value));
 }
 
 static void push_entry_value(struct machine *machine, const Dwarf_Op *op)
@@ -99,42 +149,13 @@ static void push_address(struct machine *machine, const Dwarf_Op *op)
 	push_if_known(machine, known, address + evaluation->frame->code->object->bias);
 }
 
-static bool arithmetic(uint8_t atom, uint64_t a, uint64_t b, unsigned int bits, uint64_t *result)
-{
-	const int64_t left = sign_extend(a, bits), right = sign_extend(b, bits);
-
-	/* clang-format off */
-	switch (atom) {
-	case DW_OP_plus:	*result = a + b; break;
-	case DW_OP_minus:	*result = a - b; break;
-	case DW_OP_mul:		*result = a * b; break;
-	case DW_OP_and:		*result = a & b; break;
-	case DW_OP_or:		*result = a | b; break;
-	case DW_OP_xor:		*result = a ^ b; break;
-	case DW_OP_shl:		*result = b < bits ? a << b : 0; break;
-	case DW_OP_shr:		*result = b < bits ? a >> b : 0; break;
-	case DW_OP_shra:	*result = (uint64_t)(left >> MIN(b, 63)); break;
-	case DW_OP_eq:		*result = left == right; break;
-	case DW_OP_ne:		*result = left != right; break;
-	case DW_OP_lt:		*result = left < right; break;
-	case DW_OP_le:		*result = left <= right; break;
-	case DW_OP_gt:		*result = left > right; break;
-	case DW_OP_ge:		*result = left >= right; break;
-	case DW_OP_mod:		*result = b ? a % b : 0; return b;
-	case DW_OP_div:		*result = right == -1 || !b ? -a : (uint64_t)(left / right); return b;
-	default:		return false;
-	}
-	/* clang-format on */
-	return true;
-}
-
 static void combine(struct machine *machine, uint8_t atom)
 {
-	const uint64_t b = pop(machine), a = pop(machine);
-	uint64_t result;
+	const struct operand b = pop(machine), a = pop(machine);
+	struct operand result;
 
-	if (arithmetic(atom, a, b, machine->bits, &result))
-		push(machine, result);
+	if (operand_combine(atom, a, b, &result))
+		push_operand(machine, result);
 	else
 		halt(machine, LOCATION_UNSUPPORTED);
 }
@@ -142,7 +163,7 @@ static void combine(struct machine *machine, uint8_t atom)
 /* The top entry sinks to be the last of `count`. */
 static void rotate(struct machine *machine, unsigned int count)
 {
-	const uint64_t top = peek(machine, 0);
+	const struct operand top = peek(machine, 0);
 
 	if (machine->depth < count) {
 		halt(machine, LOCATION_UNSUPPORTED);
@@ -170,18 +191,23 @@ static void execute(struct machine *machine, const Dwarf_Op *op)
 	case DW_OP_addrx:			push_address(machine, op); break;
 	case DW_OP_entry_value:
 	case DW_OP_GNU_entry_value:		push_entry_value(machine, op); break;
-	case DW_OP_deref:			dereference(machine, machine->bits / 8); break;
-	case DW_OP_deref_size:			dereference(machine, op->number); break;
-	case DW_OP_dup:				push(machine, peek(machine, 0)); break;
-	case DW_OP_over:			push(machine, peek(machine, 1)); break;
-	case DW_OP_pick:			push(machine, peek(machine, op->number)); break;
+	case DW_OP_deref:			dereference(machine, machine->generic.bits / 8, machine->generic); break;
+	case DW_OP_deref_size:			dereference(machine, op->number, machine->generic); break;
+	case DW_OP_deref_type:			dereference(machine, op->number, type_named(machine, op)); break;
+	case DW_OP_const_type:			push_typed_constant(machine, op); break;
+	case DW_OP_regval_type:			push_register(machine, op->number, 0); reinterpret(machine, op); break;
+	case DW_OP_reinterpret:			reinterpret(machine, op); break;
+	case DW_OP_convert:			push_operand(machine, operand_convert(pop(machine), type_named(machine, op))); break;
+	case DW_OP_dup:				push_operand(machine, peek(machine, 0)); break;
+	case DW_OP_over:			push_operand(machine, peek(machine, 1)); break;
+	case DW_OP_pick:			push_operand(machine, peek(machine, op->number)); break;
 	case DW_OP_drop:			pop(machine); break;
 	case DW_OP_swap:			rotate(machine, 2); break;
 	case DW_OP_rot:				rotate(machine, 3); break;
-	case DW_OP_plus_uconst:			push(machine, pop(machine) + op->number); break;
-	case DW_OP_neg:				push(machine, -pop(machine)); break;
-	case DW_OP_not:				push(machine, ~pop(machine)); break;
-	case DW_OP_abs:				push(machine, (uint64_t)imaxabs(sign_extend(pop(machine), machine->bits))); break;
+	case DW_OP_plus_uconst:			push(machine, op->number); combine(machine, DW_OP_plus); break;
+	case DW_OP_neg:
+	case DW_OP_not:
+	case DW_OP_abs:				push_operand(machine, operand_change(op->atom, pop(machine))); break;
 	case DW_OP_stack_value:			halt(machine, LOCATION_VALUE); break;
 	case DW_OP_GNU_parameter_ref:		halt(machine, LOCATION_LOST); break;
 	case DW_OP_nop:
@@ -224,7 +250,8 @@ struct location expression_locate(const struct evaluation *evaluation, struct ex
 		return (struct location){ LOCATION_REGISTER, number };
 	/* No initialiser: this runs several times a frame, and the stack needs no clearing. */
 	machine.evaluation = evaluation;
-	machine.bits = 8 * evaluation->backtrace->abi->word_size;
+	machine.generic =
+		(struct operand_type){ OPERAND_GENERIC, 8 * evaluation->backtrace->abi->word_size };
 	machine.depth = 0;
 	machine.result.kind = LOCATION_MEMORY;
 	for (size_t at = 0; at < expression.count && machine.result.kind == LOCATION_MEMORY;) {
@@ -234,10 +261,10 @@ struct location expression_locate(const struct evaluation *evaluation, struct ex
 			halt(&machine, LOCATION_UNSUPPORTED);
 		else if (op->atom != DW_OP_skip && op->atom != DW_OP_bra)
 			execute(&machine, op);
-		else if (op->atom == DW_OP_skip || pop(&machine))
+		else if (op->atom == DW_OP_skip || pop(&machine).value)
 			at = branch_target(expression, op);
 	}
-	machine.result.value = peek(&machine, 0);
+	machine.result.value = peek(&machine, 0).value;
 	return machine.result;
 }
 

@@ -3,6 +3,7 @@
 #ifndef ELF_EXPRESSION_H
 #define ELF_EXPRESSION_H
 
+#include "elf/operand.h"
 #include "elf/unwind.h"
 
 struct expression {
@@ -41,10 +42,5 @@ bool expression_compute(const struct evaluation *evaluation, struct expression e
 			uint64_t *value);
 /* The register that the expression names, if that is all it does; else UNKNOWN. */
 uint64_t expression_register(struct expression expression);
-
-static inline int64_t sign_extend(uint64_t value, unsigned int bits)
-{
-	return (int64_t)(value << (64 - bits)) >> (64 - bits);
-}
 
 #endif

@@ -142,7 +142,7 @@ static struct location read_piece(struct reading *reading, struct expression pie
 	} else if (location.kind == LOCATION_REGISTER) {
 		data = register_bytes(reading, location.value, &size);
 	} else if (location.kind == LOCATION_VALUE) {
-		size = MIN(size, evaluation->backtrace->abi->word_size);
+		size = MIN(size, sizeof(location.value));
 		data = &location.value;
 	}
 	if (data)

@@ -152,7 +152,8 @@ struct startup *startup_read(struct target *target)
 	block.size = startup->environment_text.end - block.start;
 	if (block.size > BLOCK_MAX || !target_read(target, block.start, &first, sizeof(first)))
 		return NULL;
-	block.bytes = bytes = g_malloc0(block.size);
+	bytes = g_malloc0(block.size);
+	block.bytes = bytes;
 	block_read(&block);
 	if (!read_arguments(&block, startup))
 		return NULL;
