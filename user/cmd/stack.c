@@ -217,8 +217,8 @@ static void inspect(const struct subject *subject, struct space *space, const GP
 	walk_threads(&inspection, threads,
 		     subject->tracee ? subject->tracee->stop.tid : subject->pid);
 	if (!brief) {
-		inspection.pointees = pointees =
-			pointees_new(unwinder, &inspection.report, is_freed);
+		pointees = pointees_new(unwinder, &inspection.report, is_freed);
+		inspection.pointees = pointees;
 		inspection.report.contents = read_contents;
 		inspection.report.context = &inspection;
 	}
@@ -249,7 +249,7 @@ static int stack_run(int argc, char **argv)
 	/* Afresh, since a thread may have made its stack or loaded its code just now. */
 	if (threads)
 		space = load_names(subject->target, subject->options.brief, &error);
-	if (!error)
+	if (space && !error)
 		inspect(subject, space, threads, own.all);
 	return command_status(error);
 }

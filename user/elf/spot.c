@@ -4,7 +4,7 @@
 #include <dwarf.h>
 
 #include "elf/demangle.h"
-#include "elf/place.h"
+#include "elf/symbols.h"
 
 #define NESTING_MAX 128
 
@@ -148,22 +148,25 @@ static void read_scopes(struct spot *spot)
 
 struct spot *spot_new(const struct space *space, uint64_t address, enum debug_reach reach)
 {
-	const struct place place = place_at(space, address);
+	const struct region *region = space_region_at(space, address);
+	const struct object *object = region ? region->object : NULL;
 	struct spot *spot = g_new0(struct spot, 1);
+	struct symbol symbol;
 
 	spot->address = address;
-	spot->is_executable = place.region && (place.region->flags & VMVIEW_VMA_EXEC);
+	spot->is_executable = region && (region->flags & VMVIEW_VMA_EXEC);
 	spot->scopes = g_array_new(false, false, sizeof(Dwarf_Die));
 	spot->point.inlined = g_array_new(false, false, sizeof(struct inlined_call));
-	spot->point.object = place.object;
-	if (!place.object || !spot->is_executable)
+	if (!object || address < object->start || address >= object->end)
 		return spot;
-	if (place.symbol) {
-		spot->point.function = demangle(place.symbol->name);
-		spot->point.function_start = address - place.symbol_offset;
-	}
-	spot->row = cfi_row_new(place.object, address, reach);
-	if (debuginfo_in_reach(place.object, reach))
+	spot->point.object = object;
+	if (!spot->is_executable)
+		return spot;
+	symbol = symbols_find(object->image, spot_file_address(spot));
+	spot->point.function = demangle(symbol.name);
+	spot->point.function_start = symbol.name ? object->bias + symbol.start : 0;
+	spot->row = cfi_row_new(object, address, reach);
+	if (debuginfo_in_reach(object, reach))
 		read_scopes(spot);
 	return spot;
 }

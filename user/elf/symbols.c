@@ -6,6 +6,8 @@
 
 /* Symbols can share their text, so copies of it could be far larger than the file. */
 #define STUB_NAME_MAX 4096
+/* Sorting a table costs about twice as much as this many passes over it. */
+#define SCANS_MAX 16
 
 /* Of printf, _IO_printf and __GI_printf, people know the first. */
 static uint8_t symbol_rank(const GElf_Sym *symbol, const char *name, bool old_version)
@@ -26,7 +28,8 @@ static bool symbol_names_memory(const GElf_Sym *symbol)
 	       type != STT_SECTION && type != STT_FILE;
 }
 
-static bool read_table(GArray *symbols, Elf *elf, uint32_t type)
+/* With an address other than UNKNOWN, only the symbols that hold it. */
+static bool read_table(GArray *symbols, Elf *elf, uint32_t type, uint64_t address)
 {
 	GElf_Shdr header, unused;
 	Elf_Data *table = elf_getdata(binary_section_of_type(elf, type, &header), NULL);
@@ -38,7 +41,9 @@ static bool read_table(GArray *symbols, Elf *elf, uint32_t type)
 	if (type == SHT_DYNSYM)
 		versions = elf_getdata(binary_section_of_type(elf, SHT_GNU_versym, &unused), NULL);
 	for (int i = 1; gelf_getsym(table, i, &entry); i++) {
-		const char *name = elf_strptr(elf, header.sh_link, entry.st_name), *at;
+		const bool wanted = address == UNKNOWN || address - entry.st_value < entry.st_size;
+		const char *name = wanted ? elf_strptr(elf, header.sh_link, entry.st_name) : NULL,
+			   *at;
 		struct symbol symbol = { entry.st_value, entry.st_size, name,
 					 GELF_ST_TYPE(entry.st_info), 0 };
 		GElf_Versym version = 0;
@@ -57,7 +62,17 @@ static bool read_table(GArray *symbols, Elf *elf, uint32_t type)
 		symbol.rank = symbol_rank(&entry, name, version & VERSION_HIDDEN);
 		g_array_append_val(symbols, symbol);
 	}
-	return symbols->len;
+	return address == UNKNOWN ? symbols->len : true;
+}
+
+/* Returns whether that is a full table. */
+static bool read_best_table(GArray *symbols, const struct image *image, uint64_t address)
+{
+	if (read_table(symbols, binary_elf(image), SHT_SYMTAB, address) ||
+	    read_table(symbols, binary_debug_elf(image), SHT_SYMTAB, address))
+		return true;
+	read_table(symbols, binary_elf(image), SHT_DYNSYM, address);
+	return false;
 }
 
 /* Assembly labels have no size. In a full table, such code runs up to the next name. */
@@ -134,14 +149,26 @@ const struct image *symbols_load(struct image *image)
 	if (image->symbols)
 		return image;
 	image->symbols = g_array_new(false, false, sizeof(struct symbol));
-	full = read_table(image->symbols, binary_elf(image), SHT_SYMTAB) ||
-	       read_table(image->symbols, binary_debug_elf(image), SHT_SYMTAB);
-	if (!full)
-		read_table(image->symbols, binary_elf(image), SHT_DYNSYM);
+	full = read_best_table(image->symbols, image, UNKNOWN);
 	if (dynamic_load(image))
 		add_stubs(image, dynamic_load(image));
 	image_sort_symbols(image);
 	if (full)
 		size_labels(image);
 	return image;
+}
+
+struct symbol symbols_find(struct image *image, uint64_t address)
+{
+	g_autoptr(GArray) holders = g_array_new(false, false, sizeof(struct symbol));
+	struct image few = { .symbols = holders };
+	const struct symbol *symbol;
+
+	if (!image->symbols && image->symbol_scans++ < SCANS_MAX) {
+		read_best_table(holders, image, address);
+		image_sort_symbols(&few);
+	}
+	/* Labels and stubs get their sizes only when the table is loaded. */
+	symbol = image_symbol_at(&few, address) ?: image_symbol_at(symbols_load(image), address);
+	return symbol ? *symbol : (struct symbol){ 0 };
 }

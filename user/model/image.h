@@ -41,6 +41,7 @@ struct image {
 	struct range relro;
 	GArray *segments, *sections, *spans; /* each ascending */
 	GArray *symbols; /* ascending, TLS last; NULL until symbols_load() */
+	unsigned int symbol_scans; /* made by symbols_find() until then */
 	const char *defect; /* what is wrong with the file, or NULL */
 	struct binary *binary; /* the open file; NULL for an image from a snapshot */
 };

@@ -256,8 +256,10 @@ static void add_unnamed(struct sketch *sketch, const struct slot *first, const s
 void frame_slots_add_rungs(GArray *ladder, const struct backtrace *backtrace, unsigned int index,
 			   const struct frame_contents *contents, bool all)
 {
-	struct sketch sketch = { ladder,   backtrace->abi, backtrace_frame(backtrace, index),
-				 contents, !index,	   .all = all };
+	struct sketch sketch = {
+		ladder,	  backtrace->abi, &g_array_index(backtrace->frames, struct frame, index),
+		contents, !index,	  .all = all
+	};
 	const struct slot *slots = (const struct slot *)contents->slots->data;
 
 	add_title(&sketch);
