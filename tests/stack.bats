@@ -126,7 +126,7 @@ assert_like_eu_stack() {
 
 	COLUMNS=80 stack --ascii "$PID"
 	refute_line --regexp '.{81}|[^ -~]'
-	stack --all "$PID"
+	COLUMNS=140 stack --all "$PID"
 	assert_line --partial '→ "SECRET=…"'
 	assert_line --regexp '─ __libc_start_call_main +libc_start_call_main.h:'
 	refute_output --partial hunter2
