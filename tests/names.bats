@@ -95,3 +95,9 @@ assert_glibc_names() {
 		assert_json '[.addresses[] | "\(.tid):\(.addr)"] | join(" ")' "${expected[*]}"
 	done
 }
+
+@test "names: a thread's block from before a dlclose is not the new library's" {
+	start_target reloaded "$TARGETS/reloaded.so"
+	run -0 vmview addr "$PID" --json --brief visits
+	assert_json '[.addresses[].addr] | join(" ")' "${FACT[visits]}"
+}

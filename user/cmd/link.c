@@ -113,11 +113,6 @@ static bool choose(struct request *request, const struct options *options,
 	return true;
 }
 
-static size_t read_target(void *target, uint64_t address, void *buffer, size_t size)
-{
-	return target_read(target, address, buffer, size);
-}
-
 /* Pages are walked only where sections are to be shown, or where a read has failed. */
 static bool examine(struct target *target, struct linkage *linkage,
 		    const struct link_choice *choice, GError **error)
@@ -157,7 +152,7 @@ static int link_run(int argc, char **argv)
 	space = subject_load(subject, VMVIEW_QUERY_LAYOUT, &error);
 	if (error)
 		return command_status(error);
-	linkage = linkage_new(space, read_target, subject->target);
+	linkage = linkage_new(space, target_peek, subject->target);
 	if (!choose(&request, options, linkage, &error) ||
 	    !examine(subject->target, linkage, &request.choice, &error))
 		return command_status(error);

@@ -75,13 +75,6 @@ static enum role section_role(const struct image *image, const GElf_Shdr *header
 	return g_str_has_prefix(name, ".eh_frame") ? ROLE_RODATA : ROLE_HEADER;
 }
 
-static int section_compare(const void *first, const void *second)
-{
-	const struct section *a = first, *b = second;
-
-	return (a->start > b->start) - (a->start < b->start);
-}
-
 static bool read_sections(Elf *elf, struct image *image)
 {
 	size_t count, names;
@@ -110,7 +103,7 @@ static bool read_sections(Elf *elf, struct image *image)
 						       section_role(image, &header, name) },
 				    1);
 	}
-	g_array_sort(image->sections, section_compare);
+	g_array_sort(image->sections, ranges_compare);
 	return image->sections->len;
 }
 

@@ -20,6 +20,7 @@ enum {
 /* An object's TLS is at a fixed distance below every thread pointer, or else in the table. */
 struct tls_module {
 	uint64_t id, distance;
+	uint64_t generation; /* a thread's table knows nothing of this module until it is as new */
 };
 
 static uint64_t find_link_map(const struct peek *peek, const struct space *space,
@@ -53,6 +54,32 @@ static bool read_field(const struct peek *peek, const struct space *space, uint6
 				  value, 1);
 }
 
+/* The loader keeps a list of arrays, with a generation and a link map for each module. */
+static bool read_generation(const struct peek *peek, const struct space *space,
+			    struct tls_module *module)
+{
+	enum {
+		LENGTH,
+		NEXT,
+		HEADER
+	};
+	const struct object *loader;
+	const struct symbol *global = place_find_symbol(space, "_rtld_global", &loader);
+	uint64_t list, header[HEADER], index = module->id;
+
+	if (!global || !read_field(peek, space, loader->bias + global->start,
+				   "_thread_db_rtld_global__dl_tls_dtv_slotinfo_list", &list))
+		return false;
+	for (unsigned int i = 0; i < LINK_MAPS_MAX && peek_words(peek, list, header, HEADER); i++) {
+		if (index < header[LENGTH])
+			return peek_words(peek, list + (HEADER + 2 * index) * peek->word,
+					  &module->generation, 1);
+		index -= header[LENGTH];
+		list = header[NEXT];
+	}
+	return false;
+}
+
 static bool find_module(const struct peek *peek, const struct space *space,
 			const struct object *object, struct tls_module *module)
 {
@@ -64,7 +91,22 @@ static bool find_module(const struct peek *peek, const struct space *space,
 	map = find_link_map(peek, space, object);
 	return map &&
 	       read_field(peek, space, map, "_thread_db_link_map_l_tls_modid", &module->id) &&
-	       read_field(peek, space, map, "_thread_db_link_map_l_tls_offset", &module->distance);
+	       read_field(peek, space, map, "_thread_db_link_map_l_tls_offset",
+			  &module->distance) &&
+	       read_generation(peek, space, module);
+}
+
+/* After dlclose, a module's number is used again, and an older table still has the old block. */
+static uint64_t module_block(const struct peek *peek, const struct tcb *tcb,
+			     const struct tls_module *module)
+{
+	uint64_t generation;
+
+	if (module->distance && module->distance < GIB)
+		return tcb->pointer - module->distance;
+	if (!peek_words(peek, tcb->dtv, &generation, 1))
+		return UNKNOWN;
+	return generation < module->generation ? 0 : tcb_tls_block(peek, tcb, module->id);
 }
 
 GArray *tls_copies(const struct peek *peek, const struct space *space, const GArray *tcbs,
@@ -79,9 +121,7 @@ GArray *tls_copies(const struct peek *peek, const struct space *space, const GAr
 
 		if (!known || !tcb->tid)
 			continue;
-		block = module.distance && module.distance < GIB ?
-				tcb->pointer - module.distance :
-				tcb_tls_block(peek, tcb, module.id);
+		block = module_block(peek, tcb, &module);
 		known = block != UNKNOWN;
 		if (block)
 			g_array_append_vals(

@@ -13,13 +13,6 @@ void marks_add(GArray *marks, struct part part)
 		g_array_append_val(marks, part);
 }
 
-static int lowest_first(const void *first, const void *second)
-{
-	const struct part *a = first, *b = second;
-
-	return (a->start > b->start) - (a->start < b->start);
-}
-
 /* Returns the first mark that reaches beyond the region. */
 static const struct part *region_merge(struct region *region, const struct part *mark,
 				       const struct part *marks_end, enum marks_reach reach)
@@ -62,7 +55,7 @@ void marks_apply(GArray *marks, struct space *space, enum marks_reach reach)
 
 	if (!marks->len)
 		return;
-	g_array_sort(marks, lowest_first);
+	g_array_sort(marks, ranges_compare);
 	for (const struct part *end = mark + marks->len; mark < end;) {
 		const unsigned int index = space_region_index(space, MAX(mark->start, done));
 

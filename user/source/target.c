@@ -85,3 +85,8 @@ size_t target_read(struct target *target, uint64_t address, void *buffer, size_t
 {
 	return target->source->read ? target->source->read(target, address, buffer, size) : 0;
 }
+
+size_t target_peek(void *target, uint64_t address, void *buffer, size_t size)
+{
+	return target_read(target, address, buffer, size);
+}

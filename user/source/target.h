@@ -50,5 +50,7 @@ bool target_load_runs(struct target *target, struct space *space, enum vmview_qu
 
 /* Copies memory up to the first page that is not in RAM, and returns how much that was. */
 size_t target_read(struct target *target, uint64_t address, void *buffer, size_t size);
+/* The same, as a callback for code that knows no sources. */
+size_t target_peek(void *target, uint64_t address, void *buffer, size_t size);
 
 #endif

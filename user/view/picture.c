@@ -87,13 +87,9 @@ void picture_legend(struct term *term, page_kinds kinds)
 	for (unsigned int i = 1; i <= PAGE_KINDS; i++) {
 		const enum page_kind kind = i % PAGE_KINDS; /* "no page" reads best last */
 
-		if (!(kinds & (1U << kind)))
-			continue;
-		if (term->column + strlen(alphabet[kind].meaning) + 3 > term->width)
-			term_newline(term);
-		term_put(term, " ");
-		picture_cells(term, kind, 1);
-		term_printf(term, " %s  ", alphabet[kind].meaning);
+		if (kinds & (1U << kind))
+			term_legend(term, alphabet[kind].style, alphabet[kind].glyph,
+				    alphabet[kind].meaning);
 	}
 	term_newline(term);
 }
@@ -153,7 +149,7 @@ void label_append(GString *label, const struct region *region, const struct part
 		g_string_append(label, "main thread ↓");
 	} else if (!g_strcmp0(region->path, "[heap]")) {
 		g_string_append(label, "brk area ↑");
-	} else if (region->path) {
+	} else if (region->path && !g_str_equal(region->path, "/dev/zero")) {
 		g_string_append(label, region->flags & VMVIEW_VMA_FILE ?
 					       path_last_part(region->path) :
 					       region->path);
