@@ -128,25 +128,6 @@ __noinline int fault_settle(void)
 	return 0;
 }
 
-/* Only the page that holds the stack pointer: it is in RAM, and the next may not be. */
-static __always_inline void stack_send(struct followed *followed, struct task_struct *task)
-{
-	const __u64 sp = user_regs(task)->sp;
-	union scratch *scratch = scratch_get();
-	__u64 size = PROBE_STACK_SIZE;
-
-	followed->stack_sent = true;
-	if (!scratch)
-		return;
-	if (bpf_probe_read_user(scratch->stack.bytes, size, (const void *)sp)) {
-		size = -sp % PROBE_STACK_SIZE;
-		if (bpf_probe_read_user(scratch->stack.bytes, size, (const void *)sp))
-			return;
-	}
-	event_send(&scratch->stack.header, PROBE_STACK, followed->tid,
-		   sizeof(struct probe_header) + size);
-}
-
 SEC("kprobe/handle_mm_fault")
 int fault_start(const struct pt_regs *regs)
 {
@@ -171,7 +152,8 @@ int fault_start(const struct pt_regs *regs)
 		if (mm != current_mm())
 			followed->fault.flags |= PROBE_FAULT_FOREIGN;
 		if (followed->call.flags && !followed->stack_sent)
-			stack_send(followed, task);
+			stack_send(followed->tid, user_regs(task)->sp);
+		followed->stack_sent = true;
 	}
 	pgtable_walk(followed->fault_root, address, &leaf);
 	followed->fault.before = leaf.entry;

@@ -32,6 +32,8 @@
 #define FMODE_NOACCOUNT 0x20000000
 #define MINORBITS 20
 
+#define PR_SET_VMA 0x53564d41
+
 #define SIGBUS 7
 #define SIGSEGV 11
 #define SI_KERNEL 0x80

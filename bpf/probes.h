@@ -63,6 +63,7 @@ struct {
 extern struct probe_control control;
 
 int fault_settle(void);
+int stack_send(__u32 tid, __u64 sp);
 
 /* Not task->mm: for each pointer followed directly, the verifier searches all of BTF, repeatedly.
  */

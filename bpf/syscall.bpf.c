@@ -44,8 +44,25 @@ __noinline int string_send(__u32 tid, __u32 slot, __u64 address)
 	return 0;
 }
 
+__noinline int stack_send(__u32 tid, __u64 sp)
+{
+	union scratch *scratch = scratch_get();
+	__u64 size = PROBE_STACK_SIZE;
+
+	if (!scratch)
+		return 0;
+	/* The page that holds the stack pointer is in RAM; the next may not be. */
+	if (bpf_probe_read_user(scratch->stack.bytes, size, (const void *)sp)) {
+		size = -sp % PROBE_STACK_SIZE;
+		if (bpf_probe_read_user(scratch->stack.bytes, size, (const void *)sp))
+			return 0;
+	}
+	event_send(&scratch->stack.header, PROBE_STACK, tid, sizeof(struct probe_header) + size);
+	return 0;
+}
+
 /* At the end of the call, because only by then has the kernel brought their pages in. */
-static __always_inline void strings_send(const struct followed *followed)
+static __always_inline void details_send(const struct followed *followed, struct task_struct *task)
 {
 	const struct probe_syscall *call = &followed->call;
 	const __u32 number = call->number;
@@ -60,6 +77,10 @@ static __always_inline void strings_send(const struct followed *followed)
 	for (int i = 0; i < 4; i++)
 		if (wanted & 1 << i)
 			string_send(followed->tid, slot++, call->args[i]);
+	if ((wanted & PROBE_WANT_VMA_NAME) && call->args[0] == PR_SET_VMA)
+		string_send(followed->tid, 0, call->args[4]);
+	if ((wanted & PROBE_WANT_STACK) && !followed->stack_sent)
+		stack_send(followed->tid, user_regs(task)->sp);
 }
 
 SEC("tracepoint/raw_syscalls/sys_exit")
@@ -74,7 +95,10 @@ int syscall_exit(const struct trace_event_raw_sys_exit *exit)
 	followed_settle(task, followed);
 	call = &followed->call;
 	if (followed->newborn) {
+		struct probe_birth birth = { .sp = user_regs(task)->sp };
+
 		followed->newborn = false;
+		event_send(&birth.header, PROBE_BIRTH, followed->tid, sizeof(birth));
 		if (!call->flags)
 			return 0;
 	}
@@ -83,7 +107,7 @@ int syscall_exit(const struct trace_event_raw_sys_exit *exit)
 		call->flags = compat_flag(task);
 		call->ip = user_regs(task)->ip;
 	} else if (!(call->flags & PROBE_SYSCALL_RETURNED)) {
-		strings_send(followed);
+		details_send(followed, task);
 	}
 	call->result = exit->ret;
 	call->flags |= PROBE_SYSCALL_RETURNED;

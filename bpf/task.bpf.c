@@ -150,22 +150,30 @@ int task_exit(const struct pt_regs *regs)
 	return 0;
 }
 
-/* On hardware breakpoints. At all but the last, the task stops so that the next can be set. */
+/* On hardware breakpoints. At a milestone before exit, the task stops so that the next can be set.
+ */
 SEC("perf_event")
 int task_milestone(const void *sample)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
 	const struct followed *followed = followed_awake(task);
-	struct probe_milestone event = {};
+	const struct pt_regs *regs = user_regs(task);
+	struct probe_milestone event = { .ip = regs->ip, .kind = PROBE_MILESTONES };
+	struct probe_bind bind = {};
 
-	event.ip = user_regs(task)->ip;
 #pragma unroll
 	for (__u32 kind = 0; kind < PROBE_MILESTONES; kind++)
 		if (control.milestones[kind] == event.ip)
 			event.kind = kind;
-	if (followed)
-		event_send(&event.header, PROBE_MILESTONE, followed->tid, sizeof(event));
-	if (event.kind != PROBE_AT_EXIT)
+	if (event.kind < PROBE_AT_EXIT)
 		bpf_send_signal_thread(PROBE_HOLD_SIGNAL);
+	if (!followed)
+		return 0;
+	if (event.kind < PROBE_MILESTONES) {
+		event_send(&event.header, PROBE_MILESTONE, followed->tid, sizeof(event));
+		return 0;
+	}
+	resolver_read(regs, &bind);
+	event_send(&bind.header, PROBE_BIND, followed->tid, sizeof(bind));
 	return 0;
 }

@@ -5,6 +5,8 @@
 
 #include "kernel.h"
 
+#include <vmview/events.h>
+
 #define TABLE_ENTRIES 512
 
 #define TS_COMPAT 0x2
@@ -46,6 +48,31 @@ static __always_inline const struct pt_regs *user_regs(struct task_struct *task)
 static __always_inline bool in_compat_syscall(const struct task_struct *task)
 {
 	return task->thread_info.status & TS_COMPAT;
+}
+
+/* At the last instruction of glibc's resolver, where the PLT's two pushes are still to be seen. */
+static __always_inline void resolver_read(const struct pt_regs *regs, struct probe_bind *bind)
+{
+	const bool narrow = regs->cs == USER32_CS;
+	__u64 link_map, wide[3];
+	__u32 words[5];
+
+	if (narrow) {
+		bpf_probe_read_user(words, sizeof(words), (const void *)regs->sp);
+		bind->value = words[0];
+		link_map = words[2];
+		bind->index = words[3];
+		bind->return_address = words[4];
+	} else {
+		bpf_probe_read_user(wide, sizeof(wide), (const void *)regs->sp - 2 * sizeof(*wide));
+		bind->value = regs->r11;
+		link_map = wide[0];
+		bind->index = wide[1];
+		bind->return_address = wide[2];
+	}
+	/* l_ld is its third word. */
+	bpf_probe_read_user(&bind->dynamic, narrow ? 4 : 8,
+			    (const void *)link_map + (narrow ? 8 : 16));
 }
 
 static __always_inline bool is_exec_syscall(long number)

@@ -81,8 +81,8 @@ $TARGETS/phases-stripped 'two words' 2 3
 @test "trace: system calls are strace's, in order" {
 	local names
 
-	names=$(strace -qq /bin/ls -ld /etc /none 2>&1 >/dev/null |
-		sed -nE 's/^([a-z_0-9]+)\(.*/\1/p' | paste -sd' ')
+	run -2 strace -qq -o "$BATS_TEST_TMPDIR/calls" /bin/ls -ld /etc /none
+	names=$(sed -nE 's/^([a-z_0-9]+)\(.*/\1/p' "$BATS_TEST_TMPDIR/calls" | paste -sd' ')
 	trace_json -- /bin/ls -ld /etc /none
 	assert_failure 2
 	assert_trace '([of("syscall").name] | join(" ")),

@@ -20,6 +20,8 @@ enum probe_type {
 	PROBE_STACK,
 	PROBE_MAP,
 	PROBE_MILESTONE,
+	PROBE_BIND,
+	PROBE_BIRTH,
 };
 
 struct probe_header {
@@ -125,9 +127,9 @@ struct probe_text {
 	char text[PROBE_TEXT_SIZE]; /* only `length` bytes are sent */
 };
 
-#define PROBE_STACK_SIZE 256
+#define PROBE_STACK_SIZE 1024
 
-/* The top of the user stack, before the first fault of a system call: it holds the caller. */
+/* The top of the user stack, which holds the caller: for mmap, and for a call that faults. */
 struct probe_stack {
 	struct probe_header header;
 	__u8 bytes[PROBE_STACK_SIZE]; /* fewer are sent if the page ends first */
@@ -174,11 +176,30 @@ struct probe_milestone {
 	__u32 kind;
 };
 
+/* The loader's resolver has filled a GOT slot. */
+struct probe_bind {
+	struct probe_header header;
+	__u64 dynamic; /* the address of the asking object's dynamic section */
+	__u64 index; /* as its PLT stub pushed it */
+	__u64 value;
+	__u64 return_address;
+};
+
+/* A new task is about to run its first instruction. */
+struct probe_birth {
+	struct probe_header header;
+	__u64 sp;
+};
+
 /* SIGURG, which is ignored by default, so it is harmless if its ptracer has died meanwhile. */
 #define PROBE_HOLD_SIGNAL 23
 
 /* Page tables are counted in chunks of this many entries. */
 #define PROBE_CHUNK_ENTRIES 16
+
+/* In `string_args`, above the bits for paths. */
+#define PROBE_WANT_VMA_NAME (1 << 4) /* prctl's last argument, if the first is PR_SET_VMA */
+#define PROBE_WANT_STACK (1 << 7)
 
 /* Memory that the probes and the CLI share. */
 struct probe_control {

@@ -2,6 +2,7 @@
 #include "cmd/narrator.h"
 
 #include "cmd/images.h"
+#include "elf/x86_resolver.h"
 #include "model/cause_x86.h"
 #include "model/mapping.h"
 #include "model/syscall.h"
@@ -117,6 +118,16 @@ static bool is_exec(const char *syscall)
 	return syscall && g_str_has_prefix(syscall, "execve");
 }
 
+static const struct site *caller_of(const struct moment *now, uint64_t ip)
+{
+	struct task *task = now->task;
+
+	if (!task->caller.ip)
+		task->in_malloc = site_name_caller(now->narrator->sites, space_of(now), ip,
+						   task->stack, &task->caller);
+	return &task->caller;
+}
+
 static void fault_name_code(const struct moment *now, uint64_t ip, struct fault_event *fault)
 {
 	struct sites *sites = now->narrator->sites;
@@ -127,11 +138,8 @@ static void fault_name_code(const struct moment *now, uint64_t ip, struct fault_
 	if (task->group->progress.phase == PHASE_EXECVE)
 		return;
 	site_name(sites, space_of(now), ip, &fault->code);
-	if (!fault->syscall)
-		return;
-	if (!task->caller.ip)
-		site_name_caller(sites, space_of(now), ip, task->stack, &task->caller);
-	fault->caller = task->caller;
+	if (fault->syscall)
+		fault->caller = *caller_of(now, ip);
 }
 
 static void fault_label(const struct probe_fault *seen, const struct space *space,
@@ -171,6 +179,8 @@ static void fault_tell(const struct moment *now, const struct probe_fault *seen,
 			    seen->ip);
 	fault->syscall = syscall_of(seen);
 	fault_label(seen, space, fault);
+	if (!(seen->flags & PROBE_FAULT_FOREIGN))
+		origins_label(task->group->layout->origins, seen->address, &fault->label);
 	fault_name_code(now, seen->ip, fault);
 	tell(now, EVENT_FAULT, &event);
 }
@@ -253,28 +263,6 @@ static void held_tell(struct moment now, const struct space *space)
 	now.task->held->len = 0;
 }
 
-static const char *text_of(const struct task *task, int slot)
-{
-	return task->has_text[slot] ? task->texts[slot]->str : NULL;
-}
-
-/* NUL-separated arguments become one line that a shell would read back. */
-static void command_spell(GString *text)
-{
-	static const char plain[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "+,-./:=@_%";
-	g_autoptr(GString) line = g_string_new(NULL);
-
-	for (const char *word = text->str; word < text->str + text->len; word += strlen(word) + 1) {
-		g_autofree char *quoted =
-			*word && !word[strspn(word, plain)] ? g_strdup(word) : g_shell_quote(word);
-
-		g_string_append_printf(line, "%s%s", line->len ? " " : "", quoted);
-	}
-	if (text->len && text->str[text->len - 1])
-		g_string_append(line, "...");
-	g_string_assign(text, line->str);
-}
-
 static void exec_take(struct moment now, const struct probe_exec *exec)
 {
 	struct task *task = now.task;
@@ -301,30 +289,24 @@ static void exec_take(struct moment now, const struct probe_exec *exec)
 	task->group->progress =
 		progress_begin(images_name(now.narrator->images, task->group->layout), exec->ip);
 	tell(&now, EVENT_PHASE, &(struct event){ .began.code.ip = UNKNOWN });
-	command_spell(task->texts[1]);
-	event.exec.path = text_of(task, 0);
-	event.exec.command = text_of(task, 1);
+	event.exec.path = task_text(task, 0);
+	event.exec.command = task_command(task);
 	event.exec.entry = space->process.entry;
 	tell(&now, EVENT_EXEC, &event);
 	held_tell(now, old_space);
 	group_release(old);
 }
 
-static void call_read(const struct task *task, const struct probe_syscall *seen,
-		      struct syscall_event *call)
+static void origins_update(const struct moment *now, const struct probe_syscall *seen,
+			   const struct syscall_event *call)
 {
-	call->compat = seen->flags & PROBE_SYSCALL_COMPAT;
-	call->entered = seen->flags & PROBE_SYSCALL_ENTERED;
-	call->returned = seen->flags & PROBE_SYSCALL_RETURNED;
-	call->name = syscall_name(call->compat ? 4 : 8, (uint64_t)(int64_t)seen->number);
-	for (int i = 0; i < SYSCALL_ARGS; i++)
-		call->args[i] = call->entered ?
-					seen->args[i] & (call->compat ? UINT32_MAX : UINT64_MAX) :
-					0;
-	for (int slot = 0; slot < SYSCALL_TEXTS; slot++)
-		call->texts[slot] = text_of(task, slot);
-	call->result = call->returned ? seen->result : 0;
-	call->ns = call->entered && call->returned ? seen->header.time - seen->started : UNKNOWN;
+	struct requester requester = { .tid = now->task->tid };
+
+	if (now->task->stack->len && now->task->group->progress.phase != PHASE_EXECVE) {
+		requester.name = site_word(caller_of(now, seen->ip));
+		requester.is_malloc = now->task->in_malloc;
+	}
+	origins_follow_call(now->task->group->layout->origins, call, seen->started, requester);
 }
 
 static void call_take(const struct moment *now, const struct probe_syscall *seen)
@@ -337,13 +319,14 @@ static void call_take(const struct moment *now, const struct probe_syscall *seen
 	struct region moved;
 
 	held_release(*now);
-	call_read(task, seen, call);
+	task_read_call(task, seen, call);
 	call->code = (struct site){ .ip = UNKNOWN };
 	if (!execed) {
 		phase_enter(now, progress_at_instruction(progress, seen->ip), seen->ip);
 		phase_enter(now, progress_before_call(progress, call), seen->ip);
 		site_name(now->narrator->sites, space_of(now), seen->ip, &call->code);
 	}
+	origins_update(now, seen, call);
 	if (mapping_follow_call(task->group->layout, call, seen->started, &moved))
 		map_tell(now, &moved, MAP_CHANGE_MOVE);
 	tell(now, EVENT_SYSCALL, &event);
@@ -408,13 +391,6 @@ static void exit_take(const struct moment *now, const struct probe_exit *seen)
 	g_hash_table_remove(now->narrator->tasks, GINT_TO_POINTER(now->task->tid));
 }
 
-static void text_take(struct task *task, const struct probe_text *seen)
-{
-	g_string_append_len(g_string_truncate(task->texts[seen->slot], 0), seen->text,
-			    seen->length);
-	task->has_text[seen->slot] = true;
-}
-
 static void milestone_take(const struct moment *now, const struct probe_milestone *seen)
 {
 	static const enum phase phases[PROBE_MILESTONES] = {
@@ -425,6 +401,26 @@ static void milestone_take(const struct moment *now, const struct probe_mileston
 	};
 
 	phase_enter(now, phases[seen->kind], seen->ip);
+}
+
+static void bind_take(const struct moment *now, const struct probe_bind *seen)
+{
+	const struct space *space = space_of(now);
+	struct event event;
+
+	if (!x86_resolver_explain(space, seen, &event.bind))
+		event.bind = (struct bind_event){ .slot = UNKNOWN, .before = UNKNOWN };
+	site_name(now->narrator->sites, space, seen->value, &event.bind.after);
+	site_name(now->narrator->sites, space, seen->return_address - 1, &event.bind.caller);
+	tell(now, EVENT_BIND, &event);
+}
+
+/* A process that is forked, or borrows its parent's memory, starts on a stack that is not its own.
+ */
+static void birth_take(const struct task *task, const struct probe_birth *seen)
+{
+	if (task->tid != task->group->pid)
+		origins_follow_thread(task->group->layout->origins, task->tid, seen->sp);
 }
 
 /* An execve starts with a fault, on the page that takes its arguments. */
@@ -460,7 +456,7 @@ void narrator_take(struct narrator *narrator, const struct probe_header *seen)
 		call_take(&now, body);
 		break;
 	case PROBE_TEXT:
-		text_take(now.task, body);
+		task_take_text(now.task, body);
 		break;
 	case PROBE_STACK:
 		g_byte_array_append(g_byte_array_set_size(now.task->stack, 0),
@@ -474,6 +470,12 @@ void narrator_take(struct narrator *narrator, const struct probe_header *seen)
 		break;
 	case PROBE_MILESTONE:
 		milestone_take(&now, body);
+		break;
+	case PROBE_BIND:
+		bind_take(&now, body);
+		break;
+	case PROBE_BIRTH:
+		birth_take(now.task, body);
 		break;
 	default:
 		exit_take(&now, body);

@@ -8,10 +8,11 @@ enum {
 
 static unsigned int kinds_parse(const char *list)
 {
-	static const char *const kinds[] = { "fault", "syscall", "map",	 "phase",
-					     "exec",  "fork",	 "exit", NULL };
-	static const enum event_type types[] = { EVENT_FAULT, EVENT_SYSCALL, EVENT_MAP, EVENT_PHASE,
-						 EVENT_EXEC,  EVENT_FORK,    EVENT_EXIT };
+	static const char *const kinds[] = { "fault", "syscall", "map",	 "phase", "exec",
+					     "fork",  "exit",	 "bind", NULL };
+	static const enum event_type types[] = { EVENT_FAULT, EVENT_SYSCALL, EVENT_MAP,
+						 EVENT_PHASE, EVENT_EXEC,    EVENT_FORK,
+						 EVENT_EXIT,  EVENT_BIND };
 	g_auto(GStrv) words = g_strsplit(*list ? list : ",", ",", -1);
 	unsigned int chosen = 0;
 
@@ -51,7 +52,7 @@ static error_t option_parse(int key, char *text, struct argp_state *state)
 static const struct argp_option option_list[] = {
 	{ "output", 'o', "FILE", .doc = "Write to this file" },
 	{ "events", 'e', "KINDS",
-	  .doc = "Show only these, of fault, syscall, map, phase, exec, fork and exit" },
+	  .doc = "Show only these, of fault, syscall, map, bind, phase, exec, fork and exit" },
 	{ "summary", OPTION_SUMMARY, .doc = "Show the summary alone" },
 	{ "by", OPTION_BY, "KEY",
 	  .doc = "Show a ranking instead: by cause, section, object, function, phase or syscall" },

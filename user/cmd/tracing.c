@@ -8,12 +8,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "cmd/landmarks.h"
 #include "cmd/naming.h"
 #include "cmd/narrator.h"
-#include "elf/place.h"
 #include "source/launch.h"
 #include "source/machine.h"
 #include "source/milestones.h"
+#include "source/process.h"
 #include "source/spool.h"
 
 #define SECOND UINT64_C(1000000000)
@@ -75,24 +76,12 @@ static void signals_catch(struct tracing *tracing)
 	signal(SIGCHLD, SIG_DFL);
 }
 
-static void symbols_resolve(pid_t pid, const char *const *names, uint64_t *addresses, void *context)
+static struct landmarks landmarks_locked(pid_t pid, bool loaded, void *context)
 {
 	struct tracing *tracing = context;
 	G_GNUC_UNUSED g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&tracing->elf_lock);
-	AUTO(target) target = target_open(pid, SOURCE_PROCFS, NULL);
-	AUTO(space)
-	space = target ? target_load(target, VMVIEW_QUERY_LAYOUT, RANGE_ALL, NULL) : NULL;
 
-	if (!space)
-		return;
-	naming_objects(target, space);
-	for (; *names; names++, addresses++) {
-		const struct object *object;
-		const struct symbol *symbol = place_find_symbol(space, *names, &object);
-
-		if (symbol)
-			*addresses = object->bias + symbol->start;
-	}
+	return landmarks_find(pid, loaded);
 }
 
 /* Lines go out whole, since the command may be writing to the same place. */
@@ -131,14 +120,18 @@ static void relay_take(struct sink *relay, const struct event *event)
 }
 
 /* The layout is read after the probes are on, so that no change falls between the two. */
-static bool attach(struct tracing *tracing, struct target *target, GError **error)
+static bool adopt(struct tracing *tracing, struct target *target, GError **error)
 {
 	g_autoptr(GError) failure = NULL;
+	g_autoptr(GArray) threads = proc_list(target->proc, "task");
+	struct space *space = naming_load(target, VMVIEW_QUERY_LAYOUT, &failure);
+	const uint64_t binding = landmarks_binding(target, space);
 
-	if (!probe_set_follow(tracing->probes, target->process.pid, false, error))
-		return false;
-	narrator_adopt(tracing->narrator,
-		       target_load(target, VMVIEW_QUERY_LAYOUT, RANGE_ALL, &failure));
+	array_for_each(const pid_t, tid, threads)
+		bindings_watch(tracing->probes, *tid, binding);
+	/* The narrator names it afresh, and remarks on what it misses itself. */
+	g_ptr_array_set_size(space->notes, 0);
+	narrator_adopt(tracing->narrator, space);
 	if (failure)
 		g_propagate_error(error, g_error_copy(failure));
 	return !failure;
@@ -158,8 +151,6 @@ static GPtrArray *targets_open(const struct tracing_request *request, GError **e
 			fail(error, EINVAL, "vmview cannot trace itself");
 			return NULL;
 		}
-		/* It is about pages and frames, which a trace does not ask the source for. */
-		g_clear_pointer(&target->shortfall, g_free);
 	}
 	return g_steal_pointer(&targets);
 }
@@ -183,9 +174,14 @@ static bool prepare(struct tracing *tracing, const struct tracing_request *reque
 	    !probe_set_follow(tracing->probes, tracing->launch->pid, true, error))
 		return false;
 	for (unsigned int i = 0; i < targets->len; i++)
-		if (!attach(tracing, g_ptr_array_index(targets, i), error))
+		if (!probe_set_follow(tracing->probes,
+				      ((struct target *)targets->pdata[i])->process.pid, false,
+				      error))
 			return false;
 	tracing->spool = spool_start(tracing->probes, error);
+	for (unsigned int i = 0; tracing->spool && i < targets->len; i++)
+		if (!adopt(tracing, targets->pdata[i], error))
+			return false;
 	return tracing->spool;
 }
 
@@ -278,7 +274,7 @@ int tracing_run(struct tracing *tracing, struct sink *sinks, FILE *out, GError *
 	signals_catch(tracing);
 	if (tracing->launch) {
 		tracing->milestones = milestones_start(tracing->probes, tracing->launch->pid,
-						       symbols_resolve, tracing);
+						       landmarks_locked, tracing);
 		launch_release(tracing->launch);
 	} else {
 		begin(tracing);

@@ -9,7 +9,7 @@
 #include "elf/place.h"
 #include "elf/symbols.h"
 
-#define WRAPPER_FRAMES_MAX 6
+#define WRAPPER_FRAMES_MAX 10
 
 /* DWARF's numbers for the stack pointer. */
 #define X86_64_RSP 7
@@ -129,22 +129,43 @@ static uint64_t frame_size(struct sites *sites, const struct object *object, uin
 	return rule->atom == DW_OP_bregx && rule->number == sp ? rule->number2 : 0;
 }
 
-void site_name_caller(struct sites *sites, const struct space *space, uint64_t ip,
+/* A 32-bit libc makes its calls through the vDSO, which has pushed three registers by then. */
+static uint64_t vsyscall_skip(const struct space *space, const GByteArray *stack, uint64_t *ip)
+{
+	const struct region *region = space_region_at(space, *ip);
+	uint32_t frame[4];
+
+	if (space->process.word_size != 4 || !region || region->role != ROLE_VDSO ||
+	    stack->len < sizeof(frame))
+		return 0;
+	memcpy(frame, stack->data, sizeof(frame));
+	*ip = frame[3] - 1;
+	return sizeof(frame);
+}
+
+static bool is_allocator(const char *function)
+{
+	return function && (strstr(function, "malloc") || strstr(function, "calloc") ||
+			    strstr(function, "realloc") || strstr(function, "memalign"));
+}
+
+bool site_name_caller(struct sites *sites, const struct space *space, uint64_t ip,
 		      const GByteArray *stack, struct site *site)
 {
+	uint64_t depth = vsyscall_skip(space, stack, &ip);
 	const struct object *wrapper = object_at(space, ip), *object = wrapper;
-	uint64_t depth = 0;
+	bool in_malloc = false;
 
 	*site = (struct site){ .ip = UNKNOWN };
 	/* In the executable, nothing tells a wrapper from the program's own code. */
 	if (!wrapper || wrapper->kind == OBJECT_EXECUTABLE)
-		return;
+		return false;
 	for (int frames = 0; frames < WRAPPER_FRAMES_MAX && object == wrapper; frames++) {
 		const uint64_t size = frame_size(sites, object, ip);
 		const unsigned int word = object->image->word_size;
 
 		if (size < word || size > stack->len - depth)
-			return;
+			break;
 		depth += size;
 		ip = 0;
 		memcpy(&ip, stack->data + depth - word, word);
@@ -152,14 +173,27 @@ void site_name_caller(struct sites *sites, const struct space *space, uint64_t i
 		object = object_at(space, --ip);
 		if (object)
 			site_name(sites, space, ip, site);
+		in_malloc |= object == wrapper && wrapper->kind == OBJECT_LIBRARY &&
+			     is_allocator(site->function);
 	}
+	return in_malloc;
+}
+
+const char *site_word(const struct site *site)
+{
+	g_autofree char *word = NULL;
+
+	if (site->function || !site->object)
+		return site->function;
+	word = g_strdup_printf("%s+0x%" PRIx64, path_last_part(site->object), site->offset);
+	return g_intern_string(word);
 }
 
 void label_name(const struct space *space, uint64_t address, struct label *label)
 {
 	const struct place place = place_at(space, address);
 
-	*label = (struct label){ .role = place.role };
+	*label = (struct label){ .role = place.role, .tid = place.part ? place.part->tid : 0 };
 	if (place.object)
 		label->object = place.object->path;
 	else if (place.region && place.role != ROLE_HEAP && place.role != ROLE_STACK)

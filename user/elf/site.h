@@ -17,9 +17,15 @@ struct sites *sites_new(enum site_lines lines);
 void sites_free(struct sites *sites);
 
 void site_name(struct sites *sites, const struct space *space, uint64_t ip, struct site *site);
-/* The call that led into the library which made a system call, given the top of the stack. */
-void site_name_caller(struct sites *sites, const struct space *space, uint64_t ip,
+/*
+ * The call that led into the library which made a system call, given the top of the stack.
+ * Returns whether the way from there led through malloc or its kin.
+ */
+bool site_name_caller(struct sites *sites, const struct space *space, uint64_t ip,
 		      const GByteArray *stack, struct site *site);
+
+/* Its function, or else "object+0x1234"; interned. NULL if it lies in no object. */
+const char *site_word(const struct site *site);
 
 void label_name(const struct space *space, uint64_t address, struct label *label);
 

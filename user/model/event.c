@@ -23,7 +23,7 @@ const char *event_type_name(enum event_type type)
 		[EVENT_START] = "start", [EVENT_END] = "summary",     [EVENT_NOTE] = "note",
 		[EVENT_FAULT] = "fault", [EVENT_SYSCALL] = "syscall", [EVENT_PHASE] = "phase",
 		[EVENT_EXEC] = "exec",	 [EVENT_MAP] = "map",	      [EVENT_FORK] = "fork",
-		[EVENT_EXIT] = "exit",
+		[EVENT_EXIT] = "exit",	 [EVENT_BIND] = "bind",
 	};
 
 	return names[type];
@@ -76,5 +76,5 @@ const char *label_part(const struct label *label)
 {
 	const bool evident = label->object && (label->role == ROLE_FILE || *label->object == '[');
 
-	return label->section ?: evident ? NULL : role_name(label->role);
+	return label->name ?: label->section ?: evident ? NULL : role_name(label->role);
 }

@@ -20,6 +20,7 @@ enum event_type {
 	EVENT_MAP,
 	EVENT_FORK,
 	EVENT_EXIT,
+	EVENT_BIND,
 	EVENT_TYPES,
 };
 
@@ -94,6 +95,10 @@ struct label {
 	const char *object; /* a path, or the kernel's name, such as "[vdso]" */
 	const char *section, *symbol;
 	uint64_t symbol_offset;
+	const char *name; /* "large malloc block", or one given through prctl */
+	const char *creator; /* the function that asked for an anonymous mapping */
+	pid_t tid; /* whose stack, guard or TLS; else 0 */
+	bool guess;
 };
 
 struct counts {
@@ -172,6 +177,14 @@ struct exit_event {
 	struct counts kernel, traced; /* since then */
 };
 
+/* A GOT slot has been filled, on the first call through it. */
+struct bind_event {
+	const char *symbol, *version;
+	const char *object; /* whose slot it is */
+	uint64_t slot, before;
+	struct site after, caller;
+};
+
 struct event {
 	enum event_type type;
 	pid_t pid, tid;
@@ -190,6 +203,7 @@ struct event {
 		struct map_event map;
 		struct fork_event fork;
 		struct exit_event exit;
+		struct bind_event bind;
 	};
 };
 
@@ -209,7 +223,7 @@ const char *event_type_name(enum event_type type);
 const char *cause_name(enum cause cause);
 const char *phase_name(enum phase phase);
 const char *access_name(enum access access);
-/* Its section or else its role; NULL if the object's name says it all. */
+/* Its name, section or role; NULL if the object's name says it all. */
 const char *label_part(const struct label *label);
 
 /* Whether the kernel counts it: one that ends in a signal is neither minor nor major. */

@@ -13,6 +13,8 @@ struct layout *layout_new(struct space *space)
 	struct layout *layout = g_new0(struct layout, 1);
 
 	layout->space = space;
+	layout->origins = origins_new();
+	origins_adopt(layout->origins, space);
 	layout->unnamed = RANGE_ALL;
 	layout->users = 1;
 	return layout;
@@ -27,11 +29,14 @@ struct layout *layout_share(struct layout *layout)
 struct layout *layout_copy(const struct layout *layout)
 {
 	struct space *space = space_new();
+	struct layout *copy = layout_new(space);
 
 	space->process = layout->space->process;
 	for (unsigned int i = 0; i < layout->space->regions->len; i++)
 		space_add_region(space, space_region(layout->space, i));
-	return layout_new(space);
+	origins_free(copy->origins);
+	copy->origins = origins_copy(layout->origins);
+	return copy;
 }
 
 void layout_release(struct layout *layout)
@@ -39,6 +44,7 @@ void layout_release(struct layout *layout)
 	if (--layout->users)
 		return;
 	g_queue_clear_full(&layout->recent, g_free);
+	origins_free(layout->origins);
 	space_free(layout->space);
 	g_free(layout);
 }

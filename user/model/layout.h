@@ -3,16 +3,17 @@
 #ifndef MODEL_LAYOUT_H
 #define MODEL_LAYOUT_H
 
-#include "model/space.h"
+#include "model/origins.h"
 
 struct layout {
 	struct space *space;
+	struct origins *origins;
 	struct range unnamed; /* covers every edit since the names were last brought up to date */
 	GQueue recent; /* the latest mappings, newest first */
 	unsigned int users;
 };
 
-/* Takes over the space. */
+/* Takes over the space, and keeps the names of its anonymous parts. */
 struct layout *layout_new(struct space *space);
 struct layout *layout_share(struct layout *layout);
 struct layout *layout_copy(const struct layout *layout);

@@ -48,7 +48,8 @@ enum cause figures_main_cause(const struct figures *figures)
 static guint key_hash(const void *data)
 {
 	const struct rank_key *key = data;
-	const void *const names[] = { key->object, key->name, key->file, key->syscall };
+	const void *const names[] = { key->object, key->name, key->file, key->syscall,
+				      key->creator };
 	guint hash = (guint)key->line;
 
 	for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
@@ -61,7 +62,7 @@ static gboolean key_equal(const void *first, const void *second)
 	const struct rank_key *a = first, *b = second;
 
 	return a->name == b->name && a->object == b->object && a->line == b->line &&
-	       a->file == b->file && a->syscall == b->syscall;
+	       a->file == b->file && a->syscall == b->syscall && a->creator == b->creator;
 }
 
 struct ranking *ranking_new(void)
@@ -118,7 +119,9 @@ void ranking_sort(struct ranking *ranking, size_t figure)
 
 struct rank_key rank_key_of_memory(const struct label *label)
 {
-	return (struct rank_key){ .object = label->object, .name = label_part(label) };
+	return (struct rank_key){ .object = label->object,
+				  .name = label_part(label),
+				  .creator = label->creator };
 }
 
 struct rank_key rank_key_of_code(const struct fault_event *fault)

@@ -23,7 +23,7 @@ enum cause figures_main_cause(const struct figures *figures);
 
 /* Names are compared by address, so they must be interned or constant. */
 struct rank_key {
-	const char *object, *name, *file, *syscall;
+	const char *object, *name, *file, *syscall, *creator;
 	uint64_t line; /* or, with no file and no name, an offset into the object */
 };
 

@@ -18,7 +18,8 @@
 #define SITE(site) NUMBER(site.ip), NUMBER(site.offset), NAME(site.object), NAME(site.function), \
 	NAME(site.file), NUMBER(site.line)
 #define LABEL(label) CHOICE(label.role, ROLE_COUNT), NAME(label.object), NAME(label.section), \
-	NAME(label.symbol), NUMBER(label.symbol_offset)
+	NAME(label.symbol), NUMBER(label.symbol_offset), NAME(label.name), NAME(label.creator), \
+	NUMBER(label.tid), TRUTH(label.guess)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 const struct fields recording_common_fields = LIST(
@@ -49,5 +50,7 @@ const struct fields recording_own_fields[EVENT_TYPES] = {
 	[EVENT_EXIT] = LIST(NUMBER(exit.status), NUMBER(exit.before.minor), NUMBER(exit.before.major),
 		NUMBER(exit.kernel.minor), NUMBER(exit.kernel.major), NUMBER(exit.traced.minor),
 		NUMBER(exit.traced.major)),
+	[EVENT_BIND] = LIST(NAME(bind.symbol), NAME(bind.version), NAME(bind.object),
+		NUMBER(bind.slot), NUMBER(bind.before), SITE(bind.after), SITE(bind.caller)),
 };
 /* clang-format on */

@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include "model/syscall.h"
@@ -165,6 +166,8 @@ static GHashTable *forms_by_name(void)
 
 static const char *form_of(const struct syscall_event *call)
 {
+	if (call->args[0] == PR_SET_VMA && !g_strcmp0(call->name, "prctl"))
+		return "xdpus";
 	/* These two pack their arguments differently in 32 bits. */
 	if (call->compat && !g_strcmp0(call->name, "mmap"))
 		return "*p";

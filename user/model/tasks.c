@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/tasks.h"
 
+#include "model/syscall.h"
+
 struct group *group_new(const struct group *model)
 {
 	return (struct group *)g_rc_box_dup(sizeof(*model), model);
@@ -57,4 +59,51 @@ void tasks_renumber(GHashTable *tasks, struct task *task, pid_t tid)
 	g_hash_table_steal(tasks, GINT_TO_POINTER(task->tid));
 	task->tid = tid;
 	g_hash_table_insert(tasks, GINT_TO_POINTER(tid), task);
+}
+
+const char *task_text(const struct task *task, int slot)
+{
+	return task->has_text[slot] ? task->texts[slot]->str : NULL;
+}
+
+void task_take_text(struct task *task, const struct probe_text *seen)
+{
+	g_string_append_len(g_string_truncate(task->texts[seen->slot], 0), seen->text,
+			    seen->length);
+	task->has_text[seen->slot] = true;
+}
+
+const char *task_command(struct task *task)
+{
+	static const char plain[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "+,-./:=@_%";
+	GString *text = task->texts[1];
+	g_autoptr(GString) line = g_string_new(NULL);
+
+	for (const char *word = text->str; word < text->str + text->len; word += strlen(word) + 1) {
+		g_autofree char *quoted =
+			*word && !word[strspn(word, plain)] ? g_strdup(word) : g_shell_quote(word);
+
+		g_string_append_printf(line, "%s%s", line->len ? " " : "", quoted);
+	}
+	if (text->len && text->str[text->len - 1])
+		g_string_append(line, "...");
+	g_string_assign(text, line->str);
+	return task_text(task, 1);
+}
+
+void task_read_call(const struct task *task, const struct probe_syscall *seen,
+		    struct syscall_event *call)
+{
+	call->compat = seen->flags & PROBE_SYSCALL_COMPAT;
+	call->entered = seen->flags & PROBE_SYSCALL_ENTERED;
+	call->returned = seen->flags & PROBE_SYSCALL_RETURNED;
+	call->name = syscall_name(call->compat ? 4 : 8, (uint64_t)(int64_t)seen->number);
+	for (int i = 0; i < SYSCALL_ARGS; i++)
+		call->args[i] = call->entered ?
+					seen->args[i] & (call->compat ? UINT32_MAX : UINT64_MAX) :
+					0;
+	for (int slot = 0; slot < SYSCALL_TEXTS; slot++)
+		call->texts[slot] = task_text(task, slot);
+	call->result = call->returned ? seen->result : 0;
+	call->ns = call->entered && call->returned ? seen->header.time - seen->started : UNKNOWN;
 }

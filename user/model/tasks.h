@@ -3,6 +3,8 @@
 #ifndef MODEL_TASKS_H
 #define MODEL_TASKS_H
 
+#include <vmview/events.h>
+
 #include "model/layout.h"
 #include "model/progress.h"
 
@@ -23,6 +25,7 @@ struct task {
 	GByteArray *held; /* the events of an execve, until it is known whether it worked */
 	GByteArray *stack; /* its top, in the current call */
 	struct site caller; /* worked out from that; ip is 0 until then */
+	bool in_malloc;
 	GString *texts[SYSCALL_TEXTS]; /* for the current call */
 	bool has_text[SYSCALL_TEXTS];
 };
@@ -37,6 +40,15 @@ static inline struct task *tasks_find(GHashTable *tasks, pid_t tid)
 {
 	return g_hash_table_lookup(tasks, GINT_TO_POINTER(tid));
 }
+
+void task_take_text(struct task *task, const struct probe_text *seen);
+/* NULL if the current call has no such text. */
+const char *task_text(const struct task *task, int slot);
+/* Once, at an execve: turns its arguments into one line that a shell would read back. */
+const char *task_command(struct task *task);
+/* Fills in all but the site. */
+void task_read_call(const struct task *task, const struct probe_syscall *seen,
+		    struct syscall_event *call);
 
 /* Takes over the model's reference to its layout. */
 struct group *group_new(const struct group *model);

@@ -9,17 +9,26 @@
 
 #include "source/probes.h"
 
-/* Called in that thread, with the process stopped. Sets each address, or leaves it 0. */
-typedef void symbol_resolver(pid_t pid, const char *const *names, uint64_t *addresses,
-			     void *context);
+/* Addresses in the process; 0 for those that are not found. */
+struct landmarks {
+	uint64_t entry, start_main, main, exit;
+	uint64_t binding; /* the end of the loader's lazy resolver */
+};
+
+/* Called in that thread, with the process stopped, before and after its libraries are loaded. */
+typedef struct landmarks landmark_finder(pid_t pid, bool loaded, void *context);
 
 /* The process must be held before its execve. */
-struct milestones *milestones_start(struct probe_set *probes, pid_t pid, symbol_resolver *resolve,
+struct milestones *milestones_start(struct probe_set *probes, pid_t pid, landmark_finder *find,
 				    void *context);
 /* A sentence on which phases could not be marked, and why; or NULL. */
 const char *milestones_shortfall(const struct milestones *milestones);
 /* Lets the process go, if it is still held. */
 void milestones_free(struct milestones *milestones);
 DEFINE_CLEANUP(milestones)
+
+/* Reports the lazy bindings of a running thread and of all that it starts, until `probes` is freed.
+ */
+void bindings_watch(struct probe_set *probes, pid_t tid, uint64_t binding);
 
 #endif

@@ -11,8 +11,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "source/process.h"
-
 #define USER32_CS 0x23
 
 G_STATIC_ASSERT(PROBE_HOLD_SIGNAL == SIGURG);
@@ -20,12 +18,13 @@ G_STATIC_ASSERT(PROBE_HOLD_SIGNAL == SIGURG);
 struct milestones {
 	struct probe_set *probes;
 	pid_t pid;
-	symbol_resolver *resolve;
+	landmark_finder *find;
 	void *context;
 	pthread_t thread;
 	bool running;
 	sem_t seized;
-	int next, exit; /* breakpoints: one that moves on from milestone to milestone, and exit's */
+	int next, exit, binding; /* breakpoints; the first moves on from milestone to milestone */
+	uint64_t binding_address;
 	enum probe_milestone_kind awaited;
 	char *_Atomic shortfall;
 };
@@ -44,9 +43,15 @@ static bool give_up_errno(struct milestones *milestones, const char *what)
 	return give_up(milestones, why);
 }
 
-static bool arm(struct milestones *milestones, enum probe_milestone_kind kind, uint64_t address)
+enum reach {
+	REACH_THREAD,
+	REACH_PROCESS,
+	REACH_FAMILY
+};
+
+static int breakpoint_open(const struct probe_set *probes, pid_t tid, uint64_t address,
+			   enum reach reach)
 {
-	int *breakpoint = kind == PROBE_AT_EXIT ? &milestones->exit : &milestones->next;
 	struct perf_event_attr attributes = {
 		.type = PERF_TYPE_BREAKPOINT,
 		.bp_type = HW_BREAKPOINT_X,
@@ -55,10 +60,36 @@ static bool arm(struct milestones *milestones, enum probe_milestone_kind kind, u
 		.sample_period = 1,
 		.exclude_kernel = true,
 		.remove_on_exec = true,
-		/* Any thread may call exit(). */
-		.inherit = kind == PROBE_AT_EXIT,
-		.inherit_thread = kind == PROBE_AT_EXIT,
+		.inherit = reach != REACH_THREAD,
+		.inherit_thread = reach == REACH_PROCESS,
 	};
+
+	return probe_event_open(&attributes, tid, probes->milestone_program);
+}
+
+void bindings_watch(struct probe_set *probes, pid_t tid, uint64_t binding)
+{
+	const int breakpoint = binding ? breakpoint_open(probes, tid, binding, REACH_FAMILY) : -1;
+
+	if (breakpoint >= 0)
+		g_array_append_val(probes->attachments, breakpoint);
+}
+
+static void binding_arm(struct milestones *milestones, uint64_t address)
+{
+	if (address == milestones->binding_address)
+		return;
+	if (milestones->binding >= 0)
+		close(milestones->binding);
+	milestones->binding_address = address;
+	milestones->binding = address ? breakpoint_open(milestones->probes, milestones->pid,
+							address, REACH_FAMILY) :
+					-1;
+}
+
+static bool arm(struct milestones *milestones, enum probe_milestone_kind kind, uint64_t address)
+{
+	int *breakpoint = kind == PROBE_AT_EXIT ? &milestones->exit : &milestones->next;
 	uint64_t blocked = 0;
 
 	ptrace(PTRACE_GETSIGMASK, milestones->pid, sizeof(blocked), &blocked);
@@ -67,22 +98,13 @@ static bool arm(struct milestones *milestones, enum probe_milestone_kind kind, u
 	if (*breakpoint >= 0)
 		close(*breakpoint);
 	milestones->probes->control->milestones[kind] = address;
-	*breakpoint = probe_event_open(&attributes, milestones->pid,
-				       milestones->probes->milestone_program);
+	/* Any thread may call exit(). */
+	*breakpoint = breakpoint_open(milestones->probes, milestones->pid, address,
+				      kind == PROBE_AT_EXIT ? REACH_PROCESS : REACH_THREAD);
 	if (kind == PROBE_AT_EXIT)
 		return true;
 	milestones->awaited = kind;
 	return *breakpoint >= 0 || give_up_errno(milestones, "no hardware breakpoint can be set");
-}
-
-static uint64_t entry_point(pid_t pid)
-{
-	struct process process = { .entry = UNKNOWN };
-	const int proc = process_open(pid, &process, &(pid_t){ 0 }, NULL);
-
-	if (proc >= 0)
-		close(proc);
-	return process.entry;
 }
 
 /* At a function's first instruction. The word was pushed just now, so its page is in RAM. */
@@ -96,25 +118,29 @@ static uint64_t first_argument(pid_t pid, const struct user_regs_struct *regs)
 /* The libraries are loaded by now. */
 static bool at_entry(struct milestones *milestones)
 {
-	static const char *const names[] = { "__libc_start_main", "main", "exit", NULL };
-	uint64_t addresses[G_N_ELEMENTS(names)] = { 0 };
+	const struct landmarks found = milestones->find(milestones->pid, true, milestones->context);
 
-	milestones->resolve(milestones->pid, names, addresses, milestones->context);
-	if (addresses[2])
-		arm(milestones, PROBE_AT_EXIT, addresses[2]);
-	if (addresses[0])
-		return arm(milestones, PROBE_AT_START_MAIN, addresses[0]);
-	if (addresses[1])
-		return arm(milestones, PROBE_AT_MAIN, addresses[1]);
+	binding_arm(milestones, found.binding);
+	if (found.exit)
+		arm(milestones, PROBE_AT_EXIT, found.exit);
+	if (found.start_main)
+		return arm(milestones, PROBE_AT_START_MAIN, found.start_main);
+	if (found.main)
+		return arm(milestones, PROBE_AT_MAIN, found.main);
 	return give_up(milestones, "the program has no symbol for it or for __libc_start_main");
 }
 
 /* These return whether there is a milestone still to wait for. */
 static bool at_exec(struct milestones *milestones, const struct user_regs_struct *regs)
 {
-	const uint64_t entry = entry_point(milestones->pid);
+	const struct landmarks found =
+		milestones->find(milestones->pid, false, milestones->context);
 
-	return regs->rip == entry ? at_entry(milestones) : arm(milestones, PROBE_AT_ENTRY, entry);
+	/* execve has removed the old breakpoints, even where the address is the same again. */
+	binding_arm(milestones, 0);
+	binding_arm(milestones, found.binding);
+	return regs->rip == found.entry ? at_entry(milestones) :
+					  arm(milestones, PROBE_AT_ENTRY, found.entry);
 }
 
 static bool at_breakpoint(struct milestones *milestones, const struct user_regs_struct *regs)
@@ -195,17 +221,18 @@ static void *escort(void *context)
 	return NULL;
 }
 
-struct milestones *milestones_start(struct probe_set *probes, pid_t pid, symbol_resolver *resolve,
+struct milestones *milestones_start(struct probe_set *probes, pid_t pid, landmark_finder *find,
 				    void *context)
 {
 	struct milestones *milestones = g_new(struct milestones, 1);
 
 	*milestones = (struct milestones){ .probes = probes,
 					   .pid = pid,
-					   .resolve = resolve,
+					   .find = find,
 					   .context = context,
 					   .next = -1,
-					   .exit = -1 };
+					   .exit = -1,
+					   .binding = -1 };
 	sem_init(&milestones->seized, 0, 0);
 	errno = pthread_create(&milestones->thread, NULL, escort, milestones);
 	milestones->running = !errno || give_up_errno(milestones, "no thread can be started");
@@ -229,6 +256,7 @@ void milestones_free(struct milestones *milestones)
 		close(milestones->next);
 	if (milestones->exit >= 0)
 		close(milestones->exit);
+	binding_arm(milestones, 0);
 	g_free(milestones->shortfall);
 	g_free(milestones);
 }

@@ -11,6 +11,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "model/syscall.h"
 #include "model/syscall_args.h"
 #include "model/x86.h"
 #include "probes.skel.h"
@@ -48,8 +49,14 @@ static void control_prepare(struct probe_control *control)
 
 	control->anon_chunks = (uint32_t)((anon_folio_bytes() + CHUNK_BYTES - 1) / CHUNK_BYTES);
 	control->around_chunks = (uint32_t)MAX(around / CHUNK_BYTES, 1);
-	syscall_paths_mark(8, control->string_args[0], PROBE_SYSCALL_NUMBERS);
-	syscall_paths_mark(4, control->string_args[1], PROBE_SYSCALL_NUMBERS);
+	for (unsigned int word_size = 4; word_size <= 8; word_size += 4) {
+		uint8_t *wanted = control->string_args[word_size == 4];
+
+		syscall_paths_mark(word_size, wanted, PROBE_SYSCALL_NUMBERS);
+		wanted[syscall_number(word_size, "prctl")] = PROBE_WANT_VMA_NAME;
+		wanted[syscall_number(word_size, word_size == 4 ? "mmap2" : "mmap")] =
+			PROBE_WANT_STACK;
+	}
 }
 
 bool probe_set_check(GError **error)

@@ -27,7 +27,7 @@ static void frame_put(struct term *term, uint64_t frame)
 	term_put(term, frame == UNKNOWN ? "?" : format_hex(frame).text);
 }
 
-static void write_print(const struct cow_live *live, const struct fault_event *fault)
+static void write_print(const struct cow_live *live, const struct fault_event *fault, pid_t pid)
 {
 	const bool copied = fault->cause == CAUSE_COW_COPY;
 	struct term *term = live->term;
@@ -45,7 +45,7 @@ static void write_print(const struct cow_live *live, const struct fault_event *f
 	term_goto(term, ADDRESS_COLUMN - 1);
 	term_right(term, format_hex(fault->address).text, ADDRESS_WIDTH + 1);
 	term_put(term, " ");
-	phrase_of_label(&phrase, &fault->label);
+	phrase_of_label(&phrase, &fault->label, pid);
 	phrase_put_wrapped(term, &phrase, "", live->wraps, FRAMES_COLUMN);
 	phrase_of_culprit(&phrase, fault);
 	phrase_put_wrapped(term, &phrase, " by ", live->wraps, FRAMES_COLUMN);
@@ -65,7 +65,7 @@ static void event_print(struct cow_live *live, const struct event *event)
 	term_put(term, format_decimal((uint64_t)event->pid).text);
 	term_goto(term, WHAT_COLUMN);
 	if (event->type == EVENT_FAULT) {
-		write_print(live, &event->fault);
+		write_print(live, &event->fault, event->pid);
 	} else {
 		term_style(term, STYLE_BOLD);
 		term_printf(term, "forks %d: they share each page until one of them writes to it",
@@ -198,6 +198,7 @@ static void rank_write(struct json *json, const struct rank *rank)
 		json_begin_object(json, NULL);
 		json_string(json, "name", memory->key.name);
 		json_string(json, "object", memory->key.object);
+		json_string(json, "creator", memory->key.creator);
 		unshared_write(json, &memory->figures);
 		json_end(json);
 	}

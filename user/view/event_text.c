@@ -26,13 +26,20 @@ static void add_number(struct phrase *phrase, const char *separator, int slot,
 	add(phrase, separator, phrase->numbers[slot].text);
 }
 
-void phrase_of_label(struct phrase *phrase, const struct label *label)
+void phrase_of_label(struct phrase *phrase, const struct label *label, pid_t pid)
 {
 	phrase->count = 0;
 	if (label->object)
 		add(phrase, "", object_word(label->object));
 	if (label_part(label))
 		add(phrase, " ", label_part(label));
+	if (label->guess)
+		add(phrase, "", "?");
+	/* The main thread's stack needs no number. */
+	if (label->tid && label->tid != pid)
+		add_number(phrase, " of thread ", 1, format_decimal((uint64_t)label->tid));
+	if (label->creator)
+		add(phrase, " from ", label->creator);
 	/* The code's column names the function that is being run. */
 	if (!label->symbol || label->role == ROLE_TEXT)
 		return;
@@ -115,9 +122,12 @@ void phrase_put_wrapped(struct term *term, const struct phrase *phrase, const ch
 
 char *rank_name(const struct rank_key *key)
 {
-	if (!key->object)
-		return g_strdup(key->name ?: "?");
-	return g_strjoin(" ", object_word(key->object), key->name, NULL);
+	return g_strconcat(key->object ? object_word(key->object) : "",
+			   key->object && key->name ? " " : "",
+			   key->name	       ?:
+				   key->object ? "" :
+						 "?",
+			   key->creator ? " from " : "", key->creator, NULL);
 }
 
 char *rank_code_name(const struct rank_key *key)

@@ -12,12 +12,12 @@ const char *object_word(const char *path);
 /* A few names in a row, so that their width can be known before they are printed. */
 struct phrase {
 	unsigned int count;
-	const char *words[12];
+	const char *words[16];
 	struct formatted numbers[2];
 };
 
-/* "libc.so.6 .data stdout+8", "heap" */
-void phrase_of_label(struct phrase *phrase, const struct label *label);
+/* "libc.so.6 .data stdout+8", "large malloc block from load"; `pid` is the process's. */
+void phrase_of_label(struct phrase *phrase, const struct label *label, pid_t pid);
 /* "main demo.c:30", "true+0x23d0" */
 void phrase_of_site(struct phrase *phrase, const struct site *site);
 /* The same, or "kernel, for read() in main demo.c:30" */

@@ -56,6 +56,10 @@ static void fault_write(struct json *json, const struct event *event)
 	json_string(json, "object", fault->label.object);
 	json_string(json, "section", fault->label.section);
 	json_string(json, "symbol", fault->label.symbol);
+	json_string(json, "name", fault->label.name);
+	json_string(json, "creator", fault->label.creator);
+	json_number(json, "owner_tid", fault->label.tid ? (uint64_t)fault->label.tid : UNKNOWN);
+	json_boolean(json, "guess", fault->label.guess);
 	site_write(json, &fault->code);
 	json_string(json, "syscall", fault->syscall);
 	if (fault->caller.object) {
@@ -165,6 +169,21 @@ static void exit_write(struct json *json, const struct event *event)
 	counts_write(json, "before", event->exit.before);
 }
 
+static void bind_write(struct json *json, const struct event *event)
+{
+	const struct bind_event *bind = &event->bind;
+
+	json_string(json, "symbol", bind->symbol);
+	json_string(json, "version", bind->version);
+	json_string(json, "object", bind->object);
+	json_address(json, "slot", bind->slot);
+	json_address(json, "before", bind->before);
+	json_address(json, "after", bind->after.ip);
+	json_string(json, "target_object", bind->after.object);
+	json_string(json, "target_symbol", bind->after.function);
+	site_write(json, &bind->caller);
+}
+
 static void event_begin(struct json *json, const struct event *event)
 {
 	json_begin_object(json, NULL);
@@ -185,7 +204,7 @@ void trace_event_json(struct json *json, const struct event *event)
 		[EVENT_FAULT] = fault_write,	 [EVENT_EXIT] = exit_write,
 		[EVENT_SYSCALL] = syscall_write, [EVENT_PHASE] = phase_write,
 		[EVENT_EXEC] = exec_write,	 [EVENT_MAP] = map_write,
-		[EVENT_FORK] = fork_write,
+		[EVENT_FORK] = fork_write,	 [EVENT_BIND] = bind_write,
 	};
 
 	event_begin(json, event);
@@ -237,6 +256,7 @@ static void ranking_write(struct json *json, const char *key, const struct ranki
 		json_string(json, "name", rank->key.name);
 		json_string(json, "object", rank->key.object);
 		json_string(json, "syscall", rank->key.syscall);
+		json_string(json, "creator", rank->key.creator);
 		figures_write(json, &rank->figures);
 		json_end(json);
 	}

@@ -95,7 +95,7 @@ static void fault_print(struct trace_text *text, const struct event *event)
 		   fault->access == ACCESS_EXECUTE ? "run" : access_name(fault->access));
 	term_styled(term, cause_style(fault->cause), cause_name(fault->cause));
 	address_put(text, fault->address);
-	phrase_of_label(&phrase, &fault->label);
+	phrase_of_label(&phrase, &fault->label, event->pid);
 	phrase_put_wrapped(term, &phrase, "", text->wraps, indent_of(text));
 	extent_put(text, fault);
 	if (text->margin + CODE_COLUMN + CODE_WIDTH <= term->width)
@@ -189,7 +189,7 @@ static void map_print(struct trace_text *text, const struct event *event)
 	term_put(term, region_perms(&(struct region){ .flags = map->flags }));
 	term_right(term, format_size(map->end - map->start).text, 8);
 	address_put(text, map->start);
-	phrase_of_label(&phrase, &map->label);
+	phrase_of_label(&phrase, &map->label, event->pid);
 	phrase_put(term, &phrase);
 	if (map->change == MAP_CHANGE_PROTECT && map->label.role == ROLE_RELRO) {
 		term_put(term, ", now locked");
@@ -265,6 +265,34 @@ static void exit_print(struct trace_text *text, const struct event *event)
 		term_printf(text->term, "; the kernel counted %s", format_count(counted).text);
 }
 
+static void bind_print(struct trace_text *text, const struct event *event)
+{
+	const struct bind_event *bind = &event->bind;
+	const struct site *after = &bind->after;
+	struct term *term = text->term;
+	struct phrase phrase;
+
+	line_begin(text, event, 0, "bind");
+	term_styled(term, STYLE_BOLD, bind->symbol ?: "?");
+	term_put(term, " ");
+	if (bind->slot != UNKNOWN) {
+		address_put(text, bind->slot);
+		term_printf(term, "%s's slot: ", object_word(bind->object ?: "?"));
+		room_keep(text, sizeof("7f0123456789 > 7f0123456789"));
+		term_put(term, format_hex(bind->before).text);
+	}
+	term_printf(term, " → %" PRIx64, after->ip);
+	/* An IFUNC answers with a function of another name. */
+	phrase = (struct phrase){ .count = 1,
+				  .words = { object_word(after->object ?: "no file"), " ",
+					     after->function } };
+	if (after->function && after->function != bind->symbol)
+		phrase.count = 3;
+	phrase_put_wrapped(term, &phrase, " in ", text->wraps, indent_of(text));
+	phrase_of_site(&phrase, &bind->caller);
+	phrase_put_wrapped(term, &phrase, " by ", text->wraps, indent_of(text));
+}
+
 static void heading_print(struct trace_text *text)
 {
 	struct term *term = text->term;
@@ -290,7 +318,7 @@ static void event_print(struct trace_text *text, const struct event *event)
 		[EVENT_FAULT] = fault_print, [EVENT_SYSCALL] = syscall_print,
 		[EVENT_PHASE] = phase_print, [EVENT_EXEC] = exec_print,
 		[EVENT_MAP] = map_print,     [EVENT_FORK] = fork_print,
-		[EVENT_EXIT] = exit_print,
+		[EVENT_EXIT] = exit_print,   [EVENT_BIND] = bind_print,
 	};
 
 	if (!printers[event->type] || is_repetition(text, event))
