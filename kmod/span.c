@@ -216,6 +216,14 @@ static unsigned long read_thp(struct page *first, unsigned long index, unsigned 
 	return n;
 }
 
+/* Its address is not exported. But where it can be mapped, all other RAM is anonymous. */
+static bool is_huge_zero(struct vm_area_struct *vma, unsigned long pfn)
+{
+	struct page *page = pfn_to_online_page(pfn);
+
+	return page && (vma_is_anonymous(vma) || vma_is_dax(vma)) && !PageAnon(page);
+}
+
 static unsigned long read_huge(struct vm_area_struct *vma, pte_t *entry, unsigned long max,
 			       struct span *span)
 {
@@ -232,7 +240,7 @@ static unsigned long read_huge(struct vm_area_struct *vma, pte_t *entry, unsigne
 	run->frame = arch_leaf_pfn(leaf, run->page_shift) + index;
 	run->flags = arch_leaf_flags(leaf);
 	first = pfn_to_online_page(run->frame - index);
-	if (first && vma_is_anonymous(vma) && !PageAnon(first)) {
+	if (is_huge_zero(vma, run->frame - index)) {
 		run->state = VMVIEW_STATE_ZERO;
 	} else if (!first || compat_pte_special(leaf) || (vma->vm_flags & VMA_DEVICE)) {
 		run->state = VMVIEW_STATE_DEVICE;
