@@ -230,6 +230,7 @@ static unsigned long read_huge(struct vm_area_struct *vma, pte_t *entry, unsigne
 	struct vmview_run *run = &span->run;
 	unsigned long index = (run->start & (BIT(run->page_shift) - 1)) >> PAGE_SHIFT;
 	pte_t leaf = ptep_get(entry);
+	unsigned long pfn;
 	struct page *first;
 
 	if (!pte_present(leaf)) {
@@ -237,10 +238,11 @@ static unsigned long read_huge(struct vm_area_struct *vma, pte_t *entry, unsigne
 		return max;
 	}
 
-	run->frame = arch_leaf_pfn(leaf, run->page_shift) + index;
+	pfn = arch_leaf_pfn(leaf, run->page_shift);
+	first = pfn_valid(pfn) ? pfn_to_page(pfn) : NULL;
+	run->frame = pfn + index;
 	run->flags = arch_leaf_flags(leaf);
-	first = pfn_to_online_page(run->frame - index);
-	if (is_huge_zero(vma, run->frame - index)) {
+	if (is_huge_zero(vma, pfn)) {
 		run->state = VMVIEW_STATE_ZERO;
 	} else if (!first || compat_pte_special(leaf) || (vma->vm_flags & VMA_DEVICE)) {
 		run->state = VMVIEW_STATE_DEVICE;
