@@ -5,7 +5,7 @@ load helpers
 # assert_verdicts PROGRAM 'WAY VERDICT [FUNCTION]'...: as an ordinary user, it names the verdict,
 # the function (by default the way's own) and the address that the program said it would touch.
 assert_verdicts() {
-	local program=$1 row way verdict function said expected=() reports=
+	local program=$1 row way verdict function said expected=() reports=()
 
 	for row in "${@:2}"; do
 		read -r way verdict function <<<"$row"
@@ -13,10 +13,10 @@ assert_verdicts() {
 		((status > 128)) || fail "$way: status $status: $output"
 		# shellcheck disable=SC2154
 		said=${stderr#addr=}
-		reports+="{\"said\": \"${said%%$'\n'*}\", \"why\": $output}"
+		reports+=("{\"said\": \"${said%%$'\n'*}\", \"why\": $output}")
 		expected+=("$verdict ${function:-$way} true")
 	done
-	output=$reports
+	output=${reports[*]}
 	assert_json '.said as $said | .why |
 		"\(.verdict) \(.function) \(.addr == $said or ($said | startswith("0x") | not))"' \
 		"$(printf '%s\n' "${expected[@]}")"

@@ -213,7 +213,7 @@ static void show_flags(struct term *term, const struct step *step)
 {
 	g_autoptr(GString) text = g_string_new(NULL);
 
-	for (const struct x86_flag *flag = x86_flags; flag->name; flag++)
+	for (const struct x86_flag *flag = x86_flags; step->after && flag->name; flag++)
 		if (step_flag_changes(step) & flag->mask)
 			g_string_append_printf(text, " %s=%d", flag->name,
 					       !!(step->after->registers.flags & flag->mask));

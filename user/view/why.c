@@ -5,6 +5,7 @@
 
 #include "elf/place_words.h"
 #include "model/syscall.h"
+#include "view/frames.h"
 #include "view/location.h"
 
 #define INDENT 2
@@ -81,7 +82,7 @@ static void call_show(struct term *term, const char *function, struct source_lin
 static void frame_show(struct term *term, const struct frame *frame, unsigned int times)
 {
 	const struct code_point *code = frame->code;
-	g_autofree char *address = g_strdup_printf("%#" PRIx64, frame->pc);
+	g_autofree char *name = frame_name(frame);
 
 	for (unsigned int i = 0; code->inlined && i < code->inlined->len; i++) {
 		const struct inlined_call *call =
@@ -90,11 +91,8 @@ static void frame_show(struct term *term, const struct frame *frame, unsigned in
 		call_show(term, call->function ?: "?", call->source, "");
 		term_line(term, "  inlined");
 	}
-	call_show(term,
-		  frame->method == FRAME_SIGNAL ? "(a signal's frame)" :
-		  code->function		?:
-						  address,
-		  code->source, code->object ? object_short_name(code->object) : "");
+	call_show(term, frame->method == FRAME_SIGNAL ? "(a signal's frame)" : name, code->source,
+		  code->object ? object_short_name(code->object) : "");
 	if (times > 1)
 		term_printf(term, "  × %s", format_count(times).text);
 	term_newline(term);
