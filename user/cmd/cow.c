@@ -117,9 +117,11 @@ static bool load_family(pid_t pid, enum source_choice choice, struct family *fam
 			*second = g_steal_pointer(&space);
 		}
 	}
-	if (!*first)
-		return fail(error, ESTALE,
-			    "process %d and its family exited while they were being read", pid);
+	if (!*first) {
+		fail(error, ESTALE, "process %d and its family exited while they were being read",
+		     pid);
+		return false;
+	}
 	space_adopt_notes(*first, missing);
 	return true;
 }

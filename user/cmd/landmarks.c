@@ -46,7 +46,8 @@ static const char *own_resolver(void)
 	return NULL;
 }
 
-/* Libraries bind lazily before any GOT can be looked at. The same loader will choose as ours did. */
+/* Libraries bind lazily before any GOT can be looked at. The same loader will choose as ours did.
+ */
 static uint64_t resolver_foreseen(const struct dynamic *loader)
 {
 	const char *own = own_resolver();

@@ -7,6 +7,7 @@
 #include <semaphore.h>
 #include <sys/ioctl.h>
 #include <sys/ptrace.h>
+#include <sys/resource.h>
 #include <sys/user.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -70,9 +71,13 @@ static int breakpoint_open(const struct probe_set *probes, pid_t tid, uint64_t a
 void bindings_watch(struct probe_set *probes, pid_t tid, uint64_t binding)
 {
 	const int breakpoint = binding ? breakpoint_open(probes, tid, binding, REACH_FAMILY) : -1;
+	struct rlimit limit;
 
 	if (breakpoint >= 0)
 		g_array_append_val(probes->attachments, breakpoint);
+	/* Each thread takes a descriptor, and there can be thousands. */
+	if (breakpoint >= FD_SETSIZE / 2 && !getrlimit(RLIMIT_NOFILE, &limit))
+		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ limit.rlim_max, limit.rlim_max });
 }
 
 static void binding_arm(struct milestones *milestones, uint64_t address)

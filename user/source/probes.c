@@ -2,6 +2,7 @@
 #include "source/probes.h"
 
 #include <bpf/bpf.h>
+#include <bpf/libbpf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/capability.h>
@@ -14,9 +15,15 @@
 #include "model/syscall.h"
 #include "model/syscall_args.h"
 #include "model/x86.h"
-#include "probes.skel.h"
 #include "source/machine.h"
 #include "source/process.h"
+
+#ifdef __clang_analyzer__
+/* The analyser takes it that nothing declared in a system header frees its argument. */
+/* NOLINTNEXTLINE(readability-redundant-declaration) */
+void bpf_object__destroy_skeleton(struct bpf_object_skeleton *s);
+#endif
+#include "probes.skel.h"
 
 #define BTF_PATH "/sys/kernel/btf/vmlinux"
 #define THP_DIRECTORY "/sys/kernel/mm/transparent_hugepage"
