@@ -39,8 +39,9 @@ added() {
 	OWN_US=$(calculate %.2f "($(median "${own[@]}") - $(median "${bare[@]}")) / ${work[2]} / 1000")
 }
 
-peer 'perf record, perf script' sh -c "perf record -q -e page-faults -c 1 -d -o $TMPDIR/perf.data \
-	$storm faults 1 $faults && perf script -i $TMPDIR/perf.data >$TMPDIR/perf.txt"
+record=(perf record -q -e page-faults -c 1 -d -o "$TMPDIR/perf.data")
+peer 'perf record, perf script' sh -c \
+	"${record[*]} $storm faults 1 $faults && perf script -i $TMPDIR/perf.data >$TMPDIR/perf.txt"
 subject 'vmview trace' faster=2 vmview trace -o "$TMPDIR/trace.txt" -- "$storm" faults 1 "$faults"
 race "trace: $faults faults traced, named and printed" 3
 printed=$(grep -c ' by touch storm.c:' "$TMPDIR/trace.txt")
@@ -48,7 +49,7 @@ row '  faults lost' $((faults - printed)) '' none "$printed == $faults"
 settle
 
 printf '\n%s\n' 'trace: time added to each fault'
-added "$(size 11 1)" "faults 1 $faults" perf record -q -e page-faults -c 1 -d -o "$TMPDIR/perf.data"
+added "$(size 11 1)" "faults 1 $faults" "${record[@]}"
 row 'perf record' "$PEER_US us" ''
 row 'vmview trace' "$OWN_US us" "$(calculate '%.2fx as much' "$OWN_US / ($PEER_US + 1e-9)")"
 
