@@ -9,6 +9,7 @@
 #include <signal.h>
 #include <sys/ioctl.h>
 #include <sys/mount.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -25,6 +26,7 @@ void bpf_object__destroy_skeleton(struct bpf_object_skeleton *s);
 #endif
 #include "probes.skel.h"
 
+#define PROC_PID_INIT_INO 0xEFFFFFFC
 #define BTF_PATH "/sys/kernel/btf/vmlinux"
 #define THP_DIRECTORY "/sys/kernel/mm/transparent_hugepage"
 #define CHUNK_BYTES (PROBE_CHUNK_ENTRIES * PAGE_BYTES)
@@ -203,6 +205,13 @@ static void close_all_but(const GArray *attachments, int pipe)
 	}
 }
 
+static bool in_first_pid_namespace(void)
+{
+	struct stat status;
+
+	return !stat("/proc/self/ns/pid", &status) && status.st_ino == PROC_PID_INIT_INO;
+}
+
 /*
  * Detaching waits for several grace periods, in whoever closes the last descriptor. So that
  * is a child, which holds nothing else and exits as soon as vmview's end of a pipe closes.
@@ -213,7 +222,8 @@ static void keeper_start(struct probe_set *set)
 	int ends[2];
 	char never;
 
-	if (pipe2(ends, O_CLOEXEC))
+	/* Linux 6.1 deadlocks if a pid namespace ends while one of its tasks is detaching. */
+	if (!in_first_pid_namespace() || pipe2(ends, O_CLOEXEC))
 		return;
 	if (!fork()) {
 		sigfillset(&all);
