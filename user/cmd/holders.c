@@ -37,7 +37,7 @@ void holders_find(struct target *target, const struct space *space, struct heap 
 	g_autoptr(GPtrArray) threads = executable && debuginfo_in_reach(executable, DEBUG_SMALL) ?
 					       threads_capture(target, space, 0, NULL) :
 					       NULL;
-	AUTO(unwinder) unwinder = unwinder_new(space, DEBUG_SMALL, threads_memory, target);
+	AUTO(unwinder) unwinder = unwinder_new(space, DEBUG_SMALL, target_peek, target);
 
 	for (unsigned int i = 0; threads && i < threads->len; i++) {
 		AUTO(backtrace)

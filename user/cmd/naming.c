@@ -117,7 +117,7 @@ void naming_objects(struct target *target, struct space *space)
 
 struct peek naming_peek(struct target *target)
 {
-	return (struct peek){ threads_memory, target, target->process.word_size };
+	return (struct peek){ target_peek, target, target->process.word_size };
 }
 
 static bool add_tcb(const struct peek *peek, pid_t tid, uint64_t pointer, GArray *tcbs)

@@ -102,7 +102,7 @@ static bool may_hold(const struct pursuit *pursuit, const struct object *object)
 
 static void spots_set(struct pursuit *pursuit, uint64_t address)
 {
-	const struct spot spot = { .address = address, .body = address };
+	const struct where_spot spot = { .address = address, .body = address };
 
 	g_array_set_size(pursuit->spots, 0);
 	g_array_append_val(pursuit->spots, spot);
@@ -111,7 +111,7 @@ static void spots_set(struct pursuit *pursuit, uint64_t address)
 static void spots_comment(const struct pursuit *pursuit)
 {
 	const struct where *where = pursuit->where;
-	const int line = g_array_index(pursuit->spots, struct spot, 0).line;
+	const int line = g_array_index(pursuit->spots, struct where_spot, 0).line;
 
 	if (line != where->line)
 		command_warn("%s has no code; running to line %d instead", where->text, line);
@@ -186,7 +186,7 @@ static bool arm(struct pursuit *pursuit, GError **error)
 	if (!spots->len && !pursuit->started)
 		breakpoints.addresses[0] = pursuit->scene->space->process.entry;
 	for (unsigned int i = 0; i < MIN(spots->len, BREAKPOINTS_MAX); i++)
-		breakpoints.addresses[i] = g_array_index(spots, struct spot, i).address;
+		breakpoints.addresses[i] = g_array_index(spots, struct where_spot, i).address;
 	return tracee_set_breakpoints(pursuit->tracee, &breakpoints, error);
 }
 
@@ -292,7 +292,7 @@ static bool at_breakpoint(struct pursuit *pursuit, const struct destination *des
 {
 	struct tracee *tracee = pursuit->tracee;
 
-	array_for_each(const struct spot, spot, pursuit->spots) {
+	array_for_each(const struct where_spot, spot, pursuit->spots) {
 		if (spot->address != tracee->stop.registers.ip)
 			continue;
 		if (spot->resolver) {
@@ -372,7 +372,7 @@ static bool pursue(struct pursuit *pursuit, const struct destination *destinatio
 
 bool pursuit_run(struct tracee *tracee, const struct destination *destination, GError **error)
 {
-	g_autoptr(GArray) spots = g_array_new(false, false, sizeof(struct spot));
+	g_autoptr(GArray) spots = g_array_new(false, false, sizeof(struct where_spot));
 	g_autoptr(GHashTable) barren = g_hash_table_new(NULL, NULL);
 	struct pursuit pursuit = { tracee, &destination->where, .spots = spots, .barren = barren };
 	const bool arrived = pursue(&pursuit, destination, error);

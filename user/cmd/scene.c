@@ -21,7 +21,7 @@ struct scene *scene_open(pid_t tid, GError **error)
 		return NULL;
 	naming_objects(target, space);
 	scene = g_new(struct scene, 1);
-	scene->unwinder = unwinder_new(space, DEBUG_NEAR, threads_memory, target);
+	scene->unwinder = unwinder_new(space, DEBUG_NEAR, target_peek, target);
 	scene->target = g_steal_pointer(&target);
 	scene->space = g_steal_pointer(&space);
 	return scene;
@@ -44,7 +44,7 @@ bool scene_read(const struct scene *scene, uint64_t address, unsigned int size, 
 
 bool scene_disassemble(const struct scene *scene, uint64_t address, struct instruction *instruction)
 {
-	return disassemble_at(scene->space, threads_memory, scene->target, address, instruction);
+	return disassemble_at(scene->space, target_peek, scene->target, address, instruction);
 }
 
 struct location scene_locate(const struct scene *scene, uint64_t address)

@@ -205,7 +205,7 @@ static void inspect(const struct subject *subject, struct space *space, const GP
 	const bool brief = subject->options.brief;
 	const enum debug_reach reach = all ? DEBUG_ALL : brief ? DEBUG_SMALL : DEBUG_NEAR;
 	struct target *target = subject->target;
-	AUTO(unwinder) unwinder = unwinder_new(space, reach, threads_memory, target);
+	AUTO(unwinder) unwinder = unwinder_new(space, reach, target_peek, target);
 	AUTO(startup) startup = brief ? NULL : startup_read(target);
 	g_autoptr(GArray) reports = g_array_new(false, false, sizeof(struct thread_report));
 	struct inspection inspection = { target, space, unwinder,

@@ -100,13 +100,6 @@ Dwarf *debuginfo_open(const struct image *image)
 	return debuginfo_of(image)->dwarf;
 }
 
-static int range_compare(const void *first, const void *second)
-{
-	const struct unit_range *a = first, *b = second;
-
-	return (a->start > b->start) - (a->start < b->start);
-}
-
 static int range_find(const void *key, const void *element)
 {
 	const struct unit_range *range = element;
@@ -133,7 +126,7 @@ static GArray *ranges_read(Dwarf *dwarf)
 		       0)
 			g_array_append_val(ranges, range);
 	}
-	g_array_sort(ranges, range_compare);
+	g_array_sort(ranges, ranges_compare);
 	return ranges;
 }
 

@@ -25,13 +25,6 @@ struct pointees {
 	GHashTable *literals; /* text of files by address: many frames point at the same */
 };
 
-static int frame_compare(const void *first, const void *second)
-{
-	const struct frame_range *a = first, *b = second;
-
-	return (a->start > b->start) - (a->start < b->start);
-}
-
 static int frame_find(const void *key, const void *element)
 {
 	const struct frame_range *range = element;
@@ -65,7 +58,7 @@ struct pointees *pointees_new(struct unwinder *unwinder, const struct stack_repo
 	pointees->frames = g_array_sized_new(false, false, sizeof(struct frame_range), 1);
 	array_for_each(const struct thread_report, thread, report->threads)
 		add_frames(pointees->frames, thread->backtrace);
-	g_array_sort(pointees->frames, frame_compare);
+	g_array_sort(pointees->frames, ranges_compare);
 	return pointees;
 }
 

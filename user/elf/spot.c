@@ -52,13 +52,6 @@ static void collect_functions(Dwarf_Die *parent, GArray *ranges, unsigned int de
 	}
 }
 
-static int range_compare(const void *first, const void *second)
-{
-	const struct function_range *a = first, *b = second;
-
-	return (a->start > b->start) - (a->start < b->start);
-}
-
 static int range_find(const void *key, const void *element)
 {
 	const struct function_range *range = element;
@@ -79,7 +72,7 @@ static const struct function_range *function_at(Dwarf_Die *unit, uint64_t addres
 	if (!ranges) {
 		ranges = g_array_sized_new(false, false, sizeof(struct function_range), 1);
 		collect_functions(unit, ranges, 0);
-		g_array_sort(ranges, range_compare);
+		g_array_sort(ranges, ranges_compare);
 		g_hash_table_insert(by_unit, unit->addr, ranges);
 	}
 	return bsearch(&address, ranges->data, ranges->len, sizeof(struct function_range),

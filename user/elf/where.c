@@ -95,10 +95,10 @@ static uint64_t prologue_end(const struct image *image, const struct symbol *fun
 	return second;
 }
 
-static struct spot function_spot(const struct object *object, const struct symbol *function)
+static struct where_spot function_spot(const struct object *object, const struct symbol *function)
 {
-	struct spot spot = { .address = object->bias + function->start,
-			     .resolver = function->type == STT_GNU_IFUNC };
+	struct where_spot spot = { .address = object->bias + function->start,
+				   .resolver = function->type == STT_GNU_IFUNC };
 	uint8_t code[X86_INSTRUCTION_MAX];
 	const size_t setup =
 		x86_frame_setup_size(code, code_read(object, spot.address, code, sizeof(code)));
@@ -159,9 +159,9 @@ static bool is_overload_of(const char *symbol, const char *name, bool any_scope)
 	return false;
 }
 
-static void spot_add(GArray *spots, struct spot spot)
+static void spot_add(GArray *spots, struct where_spot spot)
 {
-	array_for_each(const struct spot, known, spots)
+	array_for_each(const struct where_spot, known, spots)
 		if (known->address == spot.address)
 			return;
 	g_array_append_val(spots, spot);
@@ -252,7 +252,7 @@ static void statements_to_spots(const GArray *statements, const struct object *o
 		const uint64_t address = object->bias + statement->address;
 		const struct symbol *function =
 			image_symbol_at(symbols_load(object->image), statement->address);
-		struct spot spot = { .address = address, .body = address };
+		struct where_spot spot = { .address = address, .body = address };
 		Dwarf_Die unit;
 
 		if (!debuginfo_unit_at(object->image, statement->address, &unit) ||

@@ -19,7 +19,7 @@ struct where {
 	int line;
 };
 
-struct spot {
+struct where_spot {
 	uint64_t address;
 	uint64_t body; /* past the prologue, if a function begins at the address; else the same */
 	int line; /* for WHERE_LINE: the first from there on that has code */
@@ -27,7 +27,7 @@ struct spot {
 };
 
 bool where_parse(const char *text, struct where *where, GError **error);
-/* Appends to an array of struct spot. Fails if the object has the file but no such line. */
+/* Appends to an array of struct where_spot. Fails if the object has the file but no such line. */
 bool where_find(const struct where *where, const struct object *object, GArray *spots,
 		GError **error);
 /* The functions that the object's DWARF says it was inlined into, in words; or NULL. */

@@ -238,6 +238,39 @@ static void add_page(struct walk *walk, uint64_t address, uint64_t entry, uint64
 	pages_append(walk->space, &run, walk->region->start, walk->keep_frames);
 }
 
+/* An exclusive bit says all, except that a huge page has one for its 512 parts. */
+static bool needs_lookup(const struct walk *walk, uint64_t entry)
+{
+	return walk->pagemap->flags >= 0 &&
+	       (!(entry & PM_EXCLUSIVE) || walk->region->usage.huge || walk->merged);
+}
+
+/* Adds the present pages that differ from the first in nothing but their frame. Returns how many.
+ */
+static size_t add_alike(struct walk *walk, uint64_t address, const uint64_t *entries, size_t limit)
+{
+	const bool frames = walk->pagemap->flags >= 0;
+	GArray *runs = walk->space->runs;
+	bool scattered = false;
+	size_t length = 1;
+	struct run *last;
+
+	for (; length < limit && !((entries[length] ^ entries[0]) & ~PM_FRAME); length++) {
+		if (frames && entries[length] != entries[0] + length) {
+			if (walk->keep_frames)
+				break;
+			scattered = true;
+		}
+	}
+	add_page(walk, address, entries[0], UNKNOWN, UNKNOWN);
+	last = &g_array_index(runs, struct run, runs->len - 1);
+	last->end += (length - 1) << PAGE_BITS;
+	last->flags |= scattered ? VMVIEW_PAGE_SCATTERED : 0;
+	if (last->state != VMVIEW_STATE_ZERO)
+		walk->found += (length - 1) << PAGE_BITS;
+	return length;
+}
+
 /* Adds pages whose frames are consecutive, which one read can look up. Returns how many. */
 static size_t add_pages(struct walk *walk, uint64_t address, const uint64_t *entries, size_t limit)
 {
@@ -246,11 +279,11 @@ static size_t add_pages(struct walk *walk, uint64_t address, const uint64_t *ent
 	const uint64_t frame = entries[0] & PM_FRAME;
 	size_t length = 1, flagged = 0, counted = 0;
 
+	if ((entries[0] & PM_PRESENT) && !needs_lookup(walk, entries[0]))
+		return add_alike(walk, address, entries, limit);
 	while (length < limit && entries[length] == entries[0] + length)
 		length++;
-	/* An exclusive bit says all, except that a huge page has one for its 512 parts. */
-	if ((entries[0] & PM_PRESENT) && pagemap->flags >= 0 &&
-	    (!(entries[0] & PM_EXCLUSIVE) || walk->region->usage.huge || walk->merged)) {
+	if (entries[0] & PM_PRESENT) {
 		flagged = read_words(pagemap->flags, frame, flags, length);
 		counted = read_words(pagemap->counts, frame, counts, length);
 	}

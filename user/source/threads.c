@@ -259,8 +259,3 @@ GPtrArray *threads_capture(struct target *target, const struct space *space, pid
 		complete_capture(target, space, g_ptr_array_index(threads, i));
 	return g_steal_pointer(&threads);
 }
-
-size_t threads_memory(void *target, uint64_t address, void *buffer, size_t size)
-{
-	return target_read(target, address, buffer, size);
-}

@@ -22,7 +22,4 @@ GPtrArray *threads_list(struct target *target, GError **error);
 GPtrArray *threads_capture(struct target *target, const struct space *space, pid_t tid,
 			   GError **error);
 
-/* target_read() as a memory_reader for the unwinder, whose context is the target. */
-size_t threads_memory(void *target, uint64_t address, void *buffer, size_t size);
-
 #endif
