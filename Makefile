@@ -24,7 +24,11 @@ LINKED_LIBRARIES := glib-2.0 zlib json-c libelf libdw libbpf libseccomp
 LOADED_LIBRARIES := capstone
 LIBRARY_CFLAGS := $(patsubst -I%,-isystem %, \
 	$(shell pkg-config --silence-errors --cflags $(LINKED_LIBRARIES) $(LOADED_LIBRARIES)))
-LIBRARY_FLAGS = -Wl,--as-needed $(shell pkg-config --libs $(LINKED_LIBRARIES))
+# Loading shared libraries is most of a short command's time, so these four are built in. Those
+# that parse a target's files stay shared, and get the system's security updates.
+BUILT_IN := -lglib-2.0 -ljson-c -lbpf -lseccomp
+LIBRARY_FLAGS = -Wl,--as-needed,--gc-sections $(BUILT_IN:-l%=-l:lib%.a) $(filter-out $(BUILT_IN), \
+	$(shell pkg-config --libs $(LINKED_LIBRARIES); pkg-config --static --libs glib-2.0))
 
 WARNINGS := -Wall -Wextra -Wmissing-prototypes -Wstrict-prototypes -Wshadow
 USER_FLAGS := -std=gnu11 -D_GNU_SOURCE -Iinclude -Iuser -Ibuild $(LIBRARY_CFLAGS) $(WARNINGS)

@@ -39,10 +39,14 @@ struct frames *frames_of(const struct space *space)
 
 		if (!run_is_resident(run) || run->frame == UNKNOWN)
 			continue;
-		for (uint64_t frame = run->frame; frame < end; frame++)
-			leaf_get(frames, frame / FRAMES_PER_LEAF)[frame % FRAMES_PER_LEAF /
-								  FRAMES_PER_WORD] |=
-				UINT64_C(1) << frame % FRAMES_PER_WORD;
+		for (uint64_t frame = run->frame, count; frame < end; frame += count) {
+			const uint64_t bit = frame % FRAMES_PER_WORD;
+			uint64_t *leaf = leaf_get(frames, frame / FRAMES_PER_LEAF);
+
+			count = MIN(end - frame, FRAMES_PER_WORD - bit);
+			leaf[frame % FRAMES_PER_LEAF / FRAMES_PER_WORD] |=
+				UINT64_MAX >> (FRAMES_PER_WORD - count) << bit;
+		}
 	}
 	return frames;
 }

@@ -111,8 +111,13 @@ static inline void sweep_pages(struct sweep *sweep, const struct run *mine, uint
 			       const struct run *theirs, uint64_t their_offset, uint64_t count)
 {
 	const enum side side = sweep->side;
-	/* Only frames can make one page of a run unlike the next. */
-	const uint64_t step = run_is_resident(mine) || run_is_resident(theirs) ? 1 : count;
+	/* Only frames can make one page of a run unlike the next, and not if both sides have them.
+	 */
+	const bool alike = run_is_resident(mine) ?
+				   run_is_resident(theirs) &&
+					   mine->frame + offset == theirs->frame + their_offset :
+				   !run_is_resident(theirs);
+	const uint64_t step = alike ? count : 1;
 
 	for (uint64_t page = 0; page < count; page += step) {
 		const uint64_t address = mine->start + ((offset + page) << PAGE_BITS);
