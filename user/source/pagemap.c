@@ -199,7 +199,9 @@ static bool ksm_flag_is_sound(const struct pagemap *pagemap)
 /* For a page that is flagged as KSM. Where the flag is unsound, only smaps' total can tell. */
 static void judge_merged(const struct walk *walk, struct run *run)
 {
-	if (ksm_flag_is_sound(walk->pagemap) || walk->merged == walk->region->usage.anon) {
+	const bool all_merged = walk->merged && walk->merged == walk->region->usage.anon;
+
+	if (ksm_flag_is_sound(walk->pagemap) || all_merged) {
 		run->flags |= VMVIEW_PAGE_KSM;
 	} else if (walk->merged) {
 		run->known &= ~VMVIEW_PAGE_KSM;
@@ -245,8 +247,7 @@ static bool needs_lookup(const struct walk *walk, uint64_t entry)
 	       (!(entry & PM_EXCLUSIVE) || walk->region->usage.huge || walk->merged);
 }
 
-/* Adds the present pages that differ from the first in nothing but their frame. Returns how many.
- */
+/* Adds the present pages that differ from the first only in their frame. Returns how many. */
 static size_t add_alike(struct walk *walk, uint64_t address, const uint64_t *entries, size_t limit)
 {
 	const bool frames = walk->pagemap->flags >= 0;
