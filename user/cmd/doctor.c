@@ -49,8 +49,10 @@ static struct check check_lockdown(void)
 			"confidentiality, which bars the module and tracing (boot with lockdown=integrity)"
 		};
 	if (!g_strcmp0(mode, "integrity"))
-		return (struct check){ "lockdown", true,
-				       "integrity: the module loads only if signed" };
+		return (struct check){
+			"lockdown", true,
+			"integrity: the module loads only if signed (DKMS signs it; enrol its key once with mokutil --import /var/lib/dkms/mok.pub, and reboot)"
+		};
 	return (struct check){ "lockdown", true,
 			       mode ? mode : "unknown: securityfs does not show it" };
 }

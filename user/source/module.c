@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "source/installation.h"
 #include "source/machine.h"
 #include "source/process.h"
 
@@ -41,13 +42,11 @@ static const char *refusal(int code)
 	if (machine_is_confidential())
 		return "confidentiality lockdown bars the module (boot with lockdown=integrity)";
 	if (access("/sys/module/vmview", F_OK))
-		return geteuid() ?
-			       "the module is not loaded (sudo insmod vmview.ko, then use sudo)" :
-			       "the module is not loaded (insmod vmview.ko)";
+		return installation_missing_module();
 	if (geteuid())
 		return "the module serves only root (run with sudo)";
 	if (code == EPROTO)
-		return "the loaded module is of another version (rmmod vmview, then insmod this one's)";
+		return installation_stale_module();
 	if (!machine_has_debugfs())
 		return "debugfs is not mounted (mount -t debugfs none " DEBUGFS ")";
 	if (code == EPERM || code == EACCES)
