@@ -16,7 +16,7 @@ step = @mkdir -p $(@D); $(if $(V),set -x,printf '  %-7s %s\n' $1 $@);
 find = $(sort $(foreach entry,$(wildcard $(1:=/*)),$(call find,$(entry),$2) $(filter $2,$(entry))))
 
 .PHONY: all
-all: build/vmview running-kmod
+all: build/vmview labs running-kmod
 
 # The command
 
@@ -32,7 +32,7 @@ LIBRARY_FLAGS = -Wl,--as-needed,--gc-sections $(BUILT_IN:-l%=-l:lib%.a) $(filter
 
 WARNINGS := -Wall -Wextra -Wmissing-prototypes -Wstrict-prototypes -Wshadow
 USER_FLAGS := -std=gnu11 -D_GNU_SOURCE -Iinclude -Iuser -Ibuild $(LIBRARY_CFLAGS) $(WARNINGS)
-USER_SOURCES := $(call find,user,%.c)
+USER_SOURCES := $(filter-out user/labs/%,$(call find,user,%.c))
 USER_OBJECTS := $(USER_SOURCES:%.c=build/%.o)
 
 build/vmview: $(USER_OBJECTS)
@@ -89,6 +89,7 @@ running-kmod: build/vmview
 	@echo "No module built: linux-headers-$(RUNNING_KERNEL) is not installed (make shell needs none)."
 endif
 
+include user/labs/labs.mk
 include tests/programs.mk
 include tests/guest.mk
 include tests/lint.mk
@@ -98,17 +99,21 @@ include tests/lint.mk
 PREFIX ?= /usr/local
 INSTALLED_COMMAND = $(DESTDIR)$(PREFIX)/bin/vmview
 INSTALLED_MANUAL = $(DESTDIR)$(PREFIX)/share/man/man1/vmview.1
+INSTALLED_LIB = $(DESTDIR)$(PREFIX)/lib/vmview
 
 .PHONY: install uninstall
-install: build/vmview docs/vmview.1
+install: build/vmview docs/vmview.1 $(LABS)
 	install -D -m 755 build/vmview "$(INSTALLED_COMMAND)"
 	install -D -m 644 docs/vmview.1 "$(INSTALLED_MANUAL)"
+	rm -rf "$(INSTALLED_LIB)/labs" && install -d "$(INSTALLED_LIB)"
+	cp -RP build/labs "$(INSTALLED_LIB)" && chmod -R u=rwX,go=rX "$(INSTALLED_LIB)/labs"
 
 uninstall:
 	rm -f "$(INSTALLED_COMMAND)" "$(INSTALLED_MANUAL)"
+	rm -rf "$(INSTALLED_LIB)"
 
 define HELP
-make              build/vmview, and the module for the running kernel if its headers are there
+make              build/vmview, the labs, and the running kernel's module if its headers are there
 make demo         boot a guest, insmod, and show vmview on real programs   [STEP=name]
 make shell        a root shell in the guest, with the module loaded
 make test         the whole suite   [TESTS=tests/map.bats] [FILTER=regex] [LEVELS=4|5]
@@ -119,7 +124,7 @@ make guest        build all that tests/guest/run needs
 make lint         formatting, warnings and static analysis   [FILES=...]
 make format       reformat the C sources   [FILES=...]
 make packages     install what plain `make` needs; the targets above do so themselves
-make install      the command and its manual   [PREFIX=/usr/local] [DESTDIR=]; also uninstall
+make install      the command, labs and manual [PREFIX=/usr/local] [DESTDIR=]; also uninstall
 make clean        remove build/; kernels and QEMU stay in ~/.cache/vmview
 
 KERNEL=6.1, 6.12 (the default) or newest picks the guest's kernel. V=1 shows commands.

@@ -3,7 +3,7 @@
 # make, which then finds the libraries that the first could not.
 
 PARALLEL_MAKE = $(MAKE) $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
-GUEST_NEEDS = build/vmview build/kmod/$(KERNEL)/vmview.ko
+GUEST_NEEDS = build/vmview labs build/kmod/$(KERNEL)/vmview.ko
 
 # packages-GROUP-GROUP...
 packages-%:

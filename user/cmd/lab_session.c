@@ -1,0 +1,218 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cmd/lab_session.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#include "cmd/lab_needs.h"
+#include "cmd/lab_stage.h"
+#include "source/lab_files.h"
+
+/* What test harnesses take to mean "skipped". */
+#define EXIT_CANNOT_RUN 77
+
+struct session {
+	struct stage *stage;
+	struct lab_view *view;
+	struct lab_score score;
+	bool pauses;
+	bool skipping; /* the rest of this step */
+};
+
+static void session_pause(struct session *session)
+{
+	struct term *term = session->view->term;
+	g_autofree char *answer = NULL;
+	size_t size = 0;
+
+	fputs("[Enter goes on; q and Enter quits] ", term->out);
+	fflush(term->out);
+	session->score.quit =
+		getline(&answer, &size, stdin) < 0 || g_ascii_tolower(*g_strchug(answer)) == 'q';
+	/* Takes the prompt away again. */
+	if (g_strcmp0(getenv("TERM"), "dumb") && !feof(stdin))
+		fputs("\033[A\033[K", term->out);
+}
+
+/* Cuts "left SEPARATOR right" in two, and returns the right. */
+static char *split(char *text, const char *separator, GError **error)
+{
+	char *middle = strstr(text, separator);
+
+	if (!middle) {
+		fail(error, EINVAL, "expected '%s' in '%s'", separator, text);
+		return NULL;
+	}
+	*middle = '\0';
+	g_strchomp(text);
+	return g_strchug(middle + strlen(separator));
+}
+
+/* For "COMPARISON :: words". Returns the words. */
+static char *session_compare(const struct session *session, char *text,
+			     struct comparison *comparison, GError **error)
+{
+	const char *words = split(text, "::", error);
+
+	if (!words || !formula_compare(session->stage->scope, text, comparison, error))
+		return NULL;
+	return scope_expand(session->stage->scope, words);
+}
+
+static bool session_check(struct session *session, char *text, GError **error)
+{
+	struct comparison comparison;
+	g_autofree char *claim = session_compare(session, text, &comparison, error);
+
+	if (!claim)
+		return false;
+	lab_view_check(session->view, claim, &comparison);
+	session->score.held += comparison.holds;
+	session->score.failed += !comparison.holds;
+	return true;
+}
+
+static bool session_needs(struct session *session, char *text, GError **error)
+{
+	struct comparison comparison = { .holds = false };
+	g_autofree char *lacking = strstr(text, "::") ?
+					   session_compare(session, text, &comparison, error) :
+					   lab_needs_lacking(text, session->stage->options, error);
+	g_autofree char *sentence = NULL;
+
+	if (!lacking || comparison.holds)
+		return !*error;
+	session->skipping = true;
+	if (!session->view->step) {
+		session->score.needs = g_intern_string(lacking);
+		return true;
+	}
+	sentence = g_strdup_printf("The rest of this step needs %s.", lacking);
+	lab_view_text(session->view, VERB_NEEDS, sentence);
+	return true;
+}
+
+static bool session_let(const struct session *session, char *text, GError **error)
+{
+	const char *formula = split(text, "=", error);
+	struct value value;
+
+	if (!formula || !formula_evaluate(session->stage->scope, formula, &value, error))
+		return false;
+	scope_set(session->stage->scope, text, value);
+	return true;
+}
+
+static bool session_source(const struct session *session, const char *name, GError **error)
+{
+	g_autofree char *text = lab_files_read(session->stage->directory, name, error);
+
+	if (text)
+		lab_view_source(session->view, name, text);
+	return text;
+}
+
+static bool session_pin(const struct session *session, const char *what, GError **error)
+{
+	session->stage->fixed_addresses = true;
+	return g_str_equal(what, "addresses") ||
+	       fail(error, EINVAL, "only 'addresses' can be pinned, not '%s'", what);
+}
+
+static bool session_perform(struct session *session, const struct directive *directive,
+			    GError **error)
+{
+	struct stage *stage = session->stage;
+	g_autofree char *text = g_strdup(directive->text->str);
+	g_autofree char *expanded = NULL;
+
+	if (directive->verb != VERB_TABLE)
+		g_strdelimit(text, "\n", ' ');
+	expanded = scope_expand(stage->scope, text);
+	switch (directive->verb) {
+	case VERB_NEEDS:
+		return session_needs(session, text, error);
+	case VERB_PIN:
+		return session_pin(session, text, error);
+	case VERB_SOURCE:
+		return session_source(session, text, error);
+	case VERB_RUN:
+		return stage_run(stage, expanded, error);
+	case VERB_START:
+		return stage_start(stage, expanded, error);
+	case VERB_NEXT:
+		return stage_next(stage, error);
+	case VERB_SHOW:
+		return stage_show(stage, expanded, error);
+	case VERB_LET:
+		return session_let(session, text, error);
+	case VERB_CHECK:
+		return session_check(session, text, error);
+	case VERB_ASK:
+		stage_ask(stage, expanded);
+		break;
+	case VERB_STEP:
+		lab_view_step(session->view, expanded);
+		break;
+	case VERB_SAY:
+	case VERB_TEXTBOOK:
+	case VERB_TODAY:
+	case VERB_TABLE:
+		lab_view_text(session->view, directive->verb, expanded);
+		break;
+	case VERB_ABOUT:
+	case VERB_ORDER:
+		break;
+	}
+	return true;
+}
+
+/* The reader gets time before each step, and between a prediction and what tests it. */
+static bool pauses_between(enum verb last, enum verb next)
+{
+	if (next == VERB_RUN || next == VERB_START || next == VERB_NEXT || next == VERB_SHOW)
+		return last != VERB_RUN && last != VERB_STEP;
+	return next == VERB_STEP && last != VERB_ABOUT;
+}
+
+static void session_advance(struct session *session, const struct directive *directive,
+			    GError **error)
+{
+	const enum verb verb = directive->verb;
+
+	if (verb == VERB_STEP && !session->score.needs)
+		session->skipping = false;
+	if (session->skipping) {
+		session->score.unchecked += verb == VERB_CHECK;
+		return;
+	}
+	if (session->pauses && pauses_between(session->view->last, verb))
+		session_pause(session);
+	if (!session->score.quit && !session_perform(session, directive, error))
+		g_prefix_error(error, "%s/lesson:%u: ", session->stage->directory, directive->line);
+	fflush(stdout);
+}
+
+int lab_session_run(const struct lesson *lesson, bool build, const struct options *options,
+		    struct lab_view *view)
+{
+	AUTO(stage) stage = stage_new(options, lesson->directory, view);
+	struct session session = {
+		.stage = stage,
+		.view = view,
+		.pauses = !view->json && isatty(STDIN_FILENO) && isatty(STDOUT_FILENO),
+	};
+	g_autoptr(GError) error = NULL;
+
+	lab_view_begin(view, lesson);
+	if (build)
+		stage_build(stage, &error);
+	array_for_each(const struct directive, directive, lesson->directives)
+		if (!error && !session.score.quit)
+			session_advance(&session, directive, &error);
+	session.score.error = error ? error->message : NULL;
+	lab_view_end(view, lesson, &session.score);
+	if (session.score.needs)
+		return EXIT_CANNOT_RUN;
+	return session.score.failed && !error ? EXIT_FAILURE : command_status(error);
+}

@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A lesson's arithmetic, over its variables and a command's JSON. See docs/labs.md. */
+#ifndef MODEL_FORMULA_H
+#define MODEL_FORMULA_H
+
+#include "model/base.h"
+
+struct value {
+	enum {
+		VALUE_UNKNOWN,
+		VALUE_NUMBER,
+		VALUE_ADDRESS, /* a number that is shown in hexadecimal */
+		VALUE_TEXT,
+	} kind;
+	int64_t number;
+	const char *text; /* interned */
+};
+
+struct comparison {
+	struct value measured, predicted;
+	const char *relation; /* the words before the prediction: "", "at least" */
+	bool holds; /* never with an unknown side */
+};
+
+/* A number if the text is one, in decimal or with 0x. */
+struct value value_parse(const char *text);
+/* Interned. */
+const char *value_text(struct value value);
+
+/* Gets the JSON lines that paths lead into, when the first path is met; NULL on failure. */
+typedef char *scope_fetcher(void *context, GError **error);
+
+struct scope *scope_new(scope_fetcher *fetch, void *context);
+void scope_free(struct scope *scope);
+DEFINE_CLEANUP(scope)
+void scope_set(struct scope *scope, const char *name, struct value value);
+/* The next path fetches its JSON anew. */
+void scope_forget_json(struct scope *scope);
+/* The text, with each $name replaced by its value. */
+char *scope_expand(const struct scope *scope, const char *text);
+
+bool formula_evaluate(struct scope *scope, const char *text, struct value *value, GError **error);
+bool formula_compare(struct scope *scope, const char *text, struct comparison *comparison,
+		     GError **error);
+
+#endif
