@@ -18,6 +18,13 @@ race_map 'map: 1.5 GiB resident in 4 KiB pages' faster=2 11
 start_target ballast vmas "$(size 30000 300)"
 race_map 'map: 30,000 VMAs' faster=20 3
 
+start_target ballast vmas "$(size 60000 600)"
+subject 'vmview map --all' peak=32 vmview map --all "$PID"
+subject '  --json' peak=32 vmview map --json "$PID"
+subject '  --source=procfs' peak=32 vmview map --all --source=procfs "$PID"
+race 'map: 60,000 VMAs' 1
+stop_targets
+
 start_process sleep infinity
 wait_asleep "$PID"
 peer 'pmap -X' pmap -X "$PID"

@@ -1,8 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Address spaces, each large in one way: resident MIB, forked MIB, vmas COUNT or sparse GIB. */
+/*
+ * Address spaces, each large in one way: resident MIB, forked MIB, vmas COUNT, sparse GIB,
+ * blocks COUNT, or libraries COUNT, which copies $LIBRARY into $TMPDIR that many times.
+ */
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/sendfile.h>
 
 #include "target.h"
 
@@ -47,6 +54,39 @@ static void fork_and_write(size_t size)
 	fact_number("child", getpid());
 }
 
+static void allocate(size_t count)
+{
+	static void **volatile newest;
+
+	for (size_t i = 0; i < count; i++) {
+		void **block = malloc(16 + i % 500);
+
+		must(block);
+		*block = newest;
+		newest = block;
+	}
+}
+
+/* The loader would take links to one file for one library. */
+static void load_copies(size_t count)
+{
+	const char *library = getenv("LIBRARY"), *directory = getenv("TMPDIR");
+	int original;
+
+	must(library && directory);
+	original = open(library, O_RDONLY);
+	for (size_t i = 0; i < count; i++) {
+		char path[PATH_MAX];
+		off_t offset = 0;
+		int copy;
+
+		snprintf(path, sizeof(path), "%s/lib%zu.so", directory, i);
+		copy = creat(path, 0644);
+		must(sendfile(copy, original, &offset, INT_MAX) > 0 && close(copy) == 0);
+		must(dlopen(path, RTLD_LAZY));
+	}
+}
+
 int main(int argc, char **argv)
 {
 	size_t amount;
@@ -61,6 +101,10 @@ int main(int argc, char **argv)
 		touch(amount * GIB, GIB);
 	else if (!strcmp(argv[1], "vmas"))
 		make_vmas(amount);
+	else if (!strcmp(argv[1], "blocks"))
+		allocate(amount);
+	else if (!strcmp(argv[1], "libraries"))
+		load_copies(amount);
 	else
 		errx(2, "no shape is called %s", argv[1]);
 	ready();
