@@ -401,6 +401,16 @@ static void judge_instruction(struct crash *crash)
 			signal);
 }
 
+static const char *libc_finding(const char *words)
+{
+	if (strstr(words, "overflow detected"))
+		return "a buffer about to overflow";
+	if (strstr(words, "free") || strstr(words, "alloc") || strstr(words, "corrupt") ||
+	    strstr(words, "chunk"))
+		return "the heap misused or damaged";
+	return "something badly wrong";
+}
+
 static const char *abort_account(const struct crash *crash, const char *caller)
 {
 	const char *words = crash->last_words;
@@ -416,11 +426,7 @@ static const char *abort_account(const struct crash *crash, const char *caller)
 			      caller);
 	if (strstr(words, "Assertion"))
 		return phrase("an assertion in %s does not hold", caller);
-	return phrase("the C library, called from %s, finds %s", caller,
-		      strstr(words, "overflow detected") ? "a buffer about to overflow" :
-		      g_regex_match_simple("free|alloc|corrupt|chunk", words, 0, 0) ?
-							   "the heap misused or damaged" :
-							   "something badly wrong");
+	return phrase("the C library, called from %s, finds %s", caller, libc_finding(words));
 }
 
 static void judge_signal(struct crash *crash)
