@@ -109,14 +109,14 @@ static __always_inline union scratch *scratch_get(void)
 	return bpf_map_lookup_elem(&scratches, &key);
 }
 
-/* The reader comes by on a timer: a wake-up would cost more than the event. */
+/* A wake-up costs more than an event, but only one that finds the ring empty sends one. */
 static __always_inline void event_send(struct probe_header *header, enum probe_type type, __u32 tid,
 				       __u64 size)
 {
 	header->type = type;
 	header->tid = tid;
 	header->time = bpf_ktime_get_ns();
-	if (bpf_ringbuf_output(&ring, header, size, BPF_RB_NO_WAKEUP))
+	if (bpf_ringbuf_output(&ring, header, size, 0))
 		__sync_fetch_and_add(&control.dropped, 1);
 }
 

@@ -4,13 +4,16 @@
 #include <bpf/libbpf.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <sched.h>
 #include <stdatomic.h>
+#include <sys/eventfd.h>
 #include <unistd.h>
 
 #define BATCH_BYTES (64 * KIB)
 #define MEMORY_BYTES (16 * MIB)
 #define TICK_MICROSECONDS 10000
+#define DOZE_MILLISECONDS 1000
 
 struct spool {
 	struct probe_set *probes;
@@ -19,6 +22,7 @@ struct spool {
 	GAsyncQueue *batches; /* the last is empty */
 	_Atomic uint64_t deadline, in_memory;
 	int file;
+	int has_deadline; /* an eventfd */
 
 	/* The thread's own. */
 	off_t file_end;
@@ -98,6 +102,15 @@ static int event_keep(void *context, void *data, size_t size)
 	return 0;
 }
 
+/* Until there is an event or a deadline. The count of tasks can fall without either. */
+static void doze(const struct spool *spool)
+{
+	struct pollfd news[] = { { spool->probes->ring, POLLIN, 0 },
+				 { spool->has_deadline, POLLIN, 0 } };
+
+	poll(news, G_N_ELEMENTS(news), DOZE_MILLISECONDS);
+}
+
 static void *drain(void *context)
 {
 	struct spool *spool = context;
@@ -106,11 +119,13 @@ static void *drain(void *context)
 	sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 1 });
 	for (;;) {
 		const bool last = !spool->probes->control->tasks || spool_now() > spool->deadline;
+		const bool quiet = !ring_buffer__consume(spool->ring);
 
-		ring_buffer__consume(spool->ring);
 		batch_close(spool);
 		if (last)
 			break;
+		if (quiet)
+			doze(spool);
 		g_usleep(TICK_MICROSECONDS);
 	}
 	/* Tasks that outlive the trace go on to fill the ring, which loses nothing that was wanted.
@@ -133,6 +148,7 @@ struct spool *spool_start(struct probe_set *probes, GError **error)
 	spool->probes = probes;
 	spool->deadline = UINT64_MAX;
 	spool->file = -1;
+	spool->has_deadline = eventfd(0, EFD_CLOEXEC);
 	spool->batches = g_async_queue_new_full((GDestroyNotify)batch_free);
 	spool->thread = g_thread_new("drain", drain, spool);
 	return spool;
@@ -142,6 +158,7 @@ void spool_end_at(struct spool *spool, uint64_t time)
 {
 	if (time < spool->deadline)
 		spool->deadline = time;
+	eventfd_write(spool->has_deadline, 1);
 }
 
 void spool_free(struct spool *spool)
@@ -150,6 +167,7 @@ void spool_free(struct spool *spool)
 	g_thread_join(spool->thread);
 	ring_buffer__free(spool->ring);
 	g_async_queue_unref(spool->batches);
+	close(spool->has_deadline);
 	if (spool->file >= 0)
 		close(spool->file);
 	g_free(spool);
