@@ -1,12 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include "cmd/address.h"
 #include "cmd/subject.h"
-#include "model/pages.h"
-#include "model/touch.h"
-#include "source/mapped_file.h"
 #include "source/sharers.h"
 #include "view/addr.h"
 
@@ -21,59 +15,6 @@ static const struct argp addr_argp = {
 	       "  sudo vmview addr $$ main environ\n"
 	       "  sudo vmview addr 1234 table+4096 0x7ffc87b5ca50",
 };
-
-static bool is_past_end_of_file(const struct target *target, const struct place *place)
-{
-	const struct region *region = place->region;
-	struct stat status;
-	bool past;
-	int fd;
-
-	if (target->proc < 0 || !(region->flags & VMVIEW_VMA_FILE))
-		return false;
-	fd = mapped_file_open(target->proc, region, NULL);
-	if (fd < 0)
-		return false;
-	past = !fstat(fd, &status) && region->offset + page_down(place->address) - region->start >=
-					      (uint64_t)status.st_size;
-	close(fd);
-	return past;
-}
-
-static void read_bytes(struct target *target, struct finding *finding)
-{
-	const struct place *place = &finding->place;
-	uint64_t size = MIN(sizeof(finding->bytes), place->region->end - place->address);
-
-	if (place->symbol)
-		size = MIN(size, place->symbol->size - place->symbol_offset);
-	if (!(place->region->flags & VMVIEW_VMA_DEVICE))
-		finding->byte_count = target_read(target, place->address, finding->bytes, size);
-}
-
-static bool examine(struct target *target, struct space *space, const struct place *place,
-		    struct finding *finding, GError **error)
-{
-	const uint64_t address = place->address;
-	const struct range page = { page_down(address), page_down(address) + PAGE_BYTES };
-	bool past_end = false;
-
-	*finding = (struct finding){ *place, .page.frame = UNKNOWN };
-	if (finding->place.region) {
-		if (!target_load_runs(target, space, VMVIEW_QUERY_FRAMES, page, error))
-			return false;
-		if (target->source->translate && finding->place.role != ROLE_KERNEL &&
-		    !target->source->translate(target, address, &finding->walk, error))
-			return false;
-		finding->page = pages_at(space, address);
-		if (run_has_frame(&finding->page))
-			read_bytes(target, finding);
-		else
-			past_end = is_past_end_of_file(target, &finding->place);
-	}
-	finding->touch = touch_outcome(space, address, &finding->page, past_end);
-	return true;
-}
 
 static void finding_clear(void *data)
 {
@@ -104,7 +45,7 @@ static int addr_run(int argc, char **argv)
 		array_for_each(const struct place, place, places) {
 			struct finding finding;
 
-			if (!examine(subject->target, space, place, &finding, &error))
+			if (!address_examine(subject->target, space, place, &finding, &error))
 				break;
 			if (!options->brief)
 				finding.others = sharers_find(subject->target, finding.place.region,

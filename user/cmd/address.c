@@ -3,10 +3,15 @@
 
 #include <elf.h>
 #include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "cmd/command.h"
 #include "cmd/naming.h"
 #include "heap/tls.h"
+#include "model/pages.h"
+#include "model/touch.h"
+#include "source/mapped_file.h"
 
 /* What was typed. For a thread-local symbol, `address` is only the offset. */
 struct spelling {
@@ -109,4 +114,57 @@ GArray *address_places(struct target *target, const struct space *space, const c
 		g_array_append_val(places, place);
 	}
 	return places;
+}
+
+static bool is_past_end_of_file(const struct target *target, const struct place *place)
+{
+	const struct region *region = place->region;
+	struct stat status;
+	bool past;
+	int fd;
+
+	if (target->proc < 0 || !(region->flags & VMVIEW_VMA_FILE))
+		return false;
+	fd = mapped_file_open(target->proc, region, NULL);
+	if (fd < 0)
+		return false;
+	past = !fstat(fd, &status) && region->offset + page_down(place->address) - region->start >=
+					      (uint64_t)status.st_size;
+	close(fd);
+	return past;
+}
+
+static void read_bytes(struct target *target, struct finding *finding)
+{
+	const struct place *place = &finding->place;
+	uint64_t size = MIN(sizeof(finding->bytes), place->region->end - place->address);
+
+	if (place->symbol)
+		size = MIN(size, place->symbol->size - place->symbol_offset);
+	if (!(place->region->flags & VMVIEW_VMA_DEVICE))
+		finding->byte_count = target_read(target, place->address, finding->bytes, size);
+}
+
+bool address_examine(struct target *target, struct space *space, const struct place *place,
+		     struct finding *finding, GError **error)
+{
+	const uint64_t address = place->address;
+	const struct range page = { page_down(address), page_down(address) + PAGE_BYTES };
+	bool past_end = false;
+
+	*finding = (struct finding){ *place, .page.frame = UNKNOWN };
+	if (finding->place.region) {
+		if (!target_load_runs(target, space, VMVIEW_QUERY_FRAMES, page, error))
+			return false;
+		if (target->source->translate && finding->place.role != ROLE_KERNEL &&
+		    !target->source->translate(target, address, &finding->walk, error))
+			return false;
+		finding->page = pages_at(space, address);
+		if (run_has_frame(&finding->page))
+			read_bytes(target, finding);
+		else
+			past_end = is_past_end_of_file(target, &finding->place);
+	}
+	finding->touch = touch_outcome(space, address, &finding->page, past_end);
+	return true;
 }

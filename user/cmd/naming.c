@@ -21,10 +21,20 @@
 /* As much of the image as is in RAM from its start, which for a file is at least its headers. */
 static struct image *image_from_memory(struct target *target, uint64_t address, size_t size)
 {
+	/* Images are never freed, and watch names the same process again and again. */
+	static GHashTable *seen;
 	char *bytes = g_malloc0(size);
+	g_autoptr(GBytes) key = NULL;
+	struct image *image;
 
 	target_read(target, address, bytes, size);
-	return binary_open_memory(bytes, size, NULL);
+	key = g_bytes_new_take(bytes, size);
+	if (!seen)
+		seen = g_hash_table_new(g_bytes_hash, g_bytes_equal);
+	image = g_hash_table_lookup(seen, key);
+	if (!image && (image = binary_open_memory(g_memdup2(bytes, size), size, NULL)))
+		g_hash_table_insert(seen, g_steal_pointer(&key), image);
+	return image;
 }
 
 struct image *naming_own_vdso(void)

@@ -31,7 +31,7 @@ static error_t parse_subject(int key, char *text, struct argp_state *state)
 	return 0;
 }
 
-static void subject_check(struct subject *subject)
+static void subject_check(struct subject *subject, bool runs_on)
 {
 	const struct destination *destination = &subject->destination;
 	struct options *options = &subject->options;
@@ -42,25 +42,32 @@ static void subject_check(struct subject *subject)
 		command_misuse("--at needs a command to run, after '--': --at main -- ./a.out");
 	if (destination->where.text)
 		return;
-	if (options->command)
+	if (options->command && subject->snapshot)
+		command_misuse("--from and a command are two targets; give one");
+	if (options->command && !runs_on)
 		command_misuse(
 			"where should %s stop? Add --at main, or a function, FILE:LINE, entry or exit",
 			*options->command);
-	if (destination->hit || destination->finish)
+	if (destination->hit || (destination->finish && !options->command))
 		command_misuse("--hit and --finish go with --at WHERE -- COMMAND");
-	if (!subject->snapshot)
+	if (!subject->snapshot && !options->command)
 		subject->pid = options_pid(*options->args++);
 }
 
-struct subject *subject_parse(const struct argp *own, void *input, int argc, char **argv)
+static struct subject *subject_new(const struct argp *own, void *input, int argc, char **argv,
+				   bool runs_on)
 {
-	static const struct argp_option options[] = {
-		{ .doc = "TARGET is a pid, a thread's id, --from FILE, or --at WHERE -- COMMAND... "
-			 "The command is held at that place while vmview looks, and then killed. "
-			 "Other arguments come before the '--'.",
-		  .group = -2 },
+	static const char held[] =
+		"TARGET is a pid, a thread's id, --from FILE, or --at WHERE -- COMMAND... "
+		"The command is held at that place while vmview looks, and then killed. "
+		"Other arguments come before the '--'.";
+	static const char running[] =
+		"TARGET is a pid, a thread's id, --from FILE, or [--at WHERE] -- COMMAND... "
+		"The command runs on from that place, and is killed when vmview ends.";
+	const struct argp_option options[] = {
+		{ .doc = runs_on ? running : held, .group = -2 },
 		{ "from", OPTION_FROM, "FILE",
-		  .doc = "A snapshot from 'vmview save' (map, pages and addr)" },
+		  .doc = "A snapshot from 'vmview save' (map, pages, addr and watch)" },
 		{ 0 },
 	};
 	const struct argp_child children[] = { { .argp = own },
@@ -70,8 +77,18 @@ struct subject *subject_parse(const struct argp *own, void *input, int argc, cha
 	struct subject *subject = g_new0(struct subject, 1);
 
 	subject->options = options_parse(&argp, &(struct parse){ subject, input }, argc, argv);
-	subject_check(subject);
+	subject_check(subject, runs_on);
 	return subject;
+}
+
+struct subject *subject_parse(const struct argp *own, void *input, int argc, char **argv)
+{
+	return subject_new(own, input, argc, argv, false);
+}
+
+struct subject *subject_parse_running(const struct argp *own, void *input, int argc, char **argv)
+{
+	return subject_new(own, input, argc, argv, true);
 }
 
 void subject_free(struct subject *subject)
@@ -91,8 +108,11 @@ static bool subject_run(struct subject *subject, GError **error)
 {
 	const struct options *options = &subject->options;
 
-	subject->tracee = tracee_start(options->command, options->json, error);
-	if (!subject->tracee || !pursuit_run(subject->tracee, &subject->destination, error))
+	subject->tracee = subject->terminal ?
+				  tracee_start_on(subject->terminal, options->command, error) :
+				  tracee_start(options->command, options->json, error);
+	if (!subject->tracee || (subject->destination.where.text &&
+				 !pursuit_run(subject->tracee, &subject->destination, error)))
 		return false;
 	subject->pid = subject->tracee->pid;
 	return true;

@@ -12,6 +12,7 @@ struct subject {
 	const char *snapshot; /* --from */
 	bool accepts_snapshot; /* set it, before opening, if the command needs no memory contents */
 	struct destination destination; /* --at */
+	int terminal; /* set it, before opening, to run the command on that; 0 for vmview's own */
 	/*
 	 * With --at, once opened: the command, held by ptrace. stop.tid is the thread that arrived.
 	 * To watch it run on, call tracee_release().
@@ -22,6 +23,8 @@ struct subject {
 
 /* options_parse() for a command that takes a TARGET. Exits on misuse. */
 struct subject *subject_parse(const struct argp *own, void *input, int argc, char **argv);
+/* The same for one that lets the COMMAND run on. Without --at, it is held where execve ends. */
+struct subject *subject_parse_running(const struct argp *own, void *input, int argc, char **argv);
 /* A command that --at started ends here, so print first. */
 void subject_free(struct subject *subject);
 DEFINE_CLEANUP(subject)

@@ -88,7 +88,7 @@ static struct landmarks landmarks_locked(pid_t pid, bool loaded, void *context)
 static void deliver(struct tracing *tracing, const struct event *event)
 {
 	sink_send(tracing->sinks, event);
-	if (__fpending(tracing->out) > STREAM_BYTES / 2)
+	if (tracing->out && __fpending(tracing->out) > STREAM_BYTES / 2)
 		fflush(tracing->out);
 }
 
@@ -231,6 +231,27 @@ static void narrate(struct tracing *tracing)
 			fflush(NULL);
 	}
 	spool_end_at(tracing->spool, 0);
+}
+
+bool tracing_feed(struct tracing *tracing, struct sink *sinks, uint64_t ns)
+{
+	const uint64_t deadline = spool_now() + ns;
+
+	tracing->sinks = sinks;
+	while (!spool_would_wait(tracing->spool)) {
+		AUTO(batch) batch = spool_next(tracing->spool);
+
+		if (batch)
+			batch_narrate(tracing, batch);
+		if (spool_now() > deadline)
+			return true;
+	}
+	return false;
+}
+
+uint64_t tracing_dropped(const struct tracing *tracing)
+{
+	return tracing->probes->control->dropped;
 }
 
 static void conclude(struct tracing *tracing)

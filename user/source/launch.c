@@ -63,6 +63,14 @@ static G_GNUC_NORETURN void child_run(int channel, const char *path, char *const
 	_exit(EXIT_NOT_RUN);
 }
 
+static void child_move_to(int terminal)
+{
+	setsid();
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		if (isatty(fd))
+			dup2(terminal, fd);
+}
+
 static bool child_answer(const struct launch *launch, int flags, GError **error)
 {
 	int code = 0;
@@ -77,7 +85,7 @@ static bool child_answer(const struct launch *launch, int flags, GError **error)
 	return !code || fail_errno(error, "cannot run %s", launch->path);
 }
 
-static bool child_start(struct launch *launch, char *const *argv, GError **error)
+static bool child_start(struct launch *launch, int terminal, char *const *argv, GError **error)
 {
 	int ends[2];
 
@@ -95,6 +103,8 @@ static bool child_start(struct launch *launch, char *const *argv, GError **error
 	launch->pid = fork();
 	if (!launch->pid) {
 		close(ends[0]);
+		if (terminal >= 0)
+			child_move_to(terminal);
 		child_run(ends[1], launch->path, argv);
 	}
 	if (launch->pid < 0)
@@ -105,9 +115,14 @@ static bool child_start(struct launch *launch, char *const *argv, GError **error
 
 struct launch *launch_hold(char *const *argv, GError **error)
 {
+	return launch_hold_on(-1, argv, error);
+}
+
+struct launch *launch_hold_on(int terminal, char *const *argv, GError **error)
+{
 	struct launch *launch = g_new0(struct launch, 1);
 
-	if (child_start(launch, argv, error))
+	if (child_start(launch, terminal, argv, error))
 		return launch;
 	launch_free(launch);
 	return NULL;

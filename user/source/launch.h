@@ -18,6 +18,11 @@ struct launch {
  * If vmview dies first, the command never runs.
  */
 struct launch *launch_hold(char *const *argv, GError **error);
+/*
+ * The same, in a session of its own, with this terminal in place of each of its standard input,
+ * output and error that is one.
+ */
+struct launch *launch_hold_on(int terminal, char *const *argv, GError **error);
 /* Lets it go on to execve. Does not wait. */
 void launch_release(struct launch *launch);
 /* Once the child has exited: false, with the reason, if that is because execve failed. */

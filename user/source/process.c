@@ -21,7 +21,12 @@ enum {
 	STAT_STATE = 3,
 	STAT_PARENT = 4,
 	STAT_FLAGS = 9,
+	STAT_MINOR_FAULTS = 10,
+	STAT_MAJOR_FAULTS = 12,
 	STAT_THREADS = 20,
+	STAT_BORN = 22,
+	STAT_SIZE = 23,
+	STAT_RESIDENT = 24,
 	STAT_START_BRK = 47
 };
 
@@ -122,6 +127,43 @@ static int read_stat(int proc, struct process *process)
 	if (flags & PF_KTHREAD)
 		return ENXIO;
 	return flags & PF_EXITING ? EOWNERDEAD : 0;
+}
+
+bool process_pulse(pid_t pid, struct pulse *pulse)
+{
+	g_autofree char *path = g_strdup_printf("/proc/%d/stat", pid);
+	g_autofree char *text = proc_read(AT_FDCWD, path, NULL);
+	const char *name_end = text ? strrchr(text, ')') : NULL, *state;
+
+	if (!name_end || !name_end[1])
+		return false;
+	state = name_end + 2;
+	*pulse = (struct pulse){
+		.born = stat_field(state, STAT_BORN),
+		.faults =
+			stat_field(state, STAT_MINOR_FAULTS) + stat_field(state, STAT_MAJOR_FAULTS),
+		.size = stat_field(state, STAT_SIZE),
+		.resident = stat_field(state, STAT_RESIDENT),
+		.threads = stat_field(state, STAT_THREADS),
+		.is_zombie = *state == 'Z',
+	};
+	return true;
+}
+
+GArray *process_children(int proc)
+{
+	GArray *children = g_array_new(false, false, sizeof(pid_t));
+	g_autoptr(GArray) threads = proc_list(proc, "task");
+
+	array_for_each(const pid_t, tid, threads) {
+		g_autofree char *name = g_strdup_printf("task/%d/children", *tid);
+		g_autofree char *text = proc_read(proc, name, NULL);
+		pid_t child;
+
+		for (char *rest = text; rest && (child = (pid_t)strtol(rest, &rest, 10));)
+			g_array_append_val(children, child);
+	}
+	return children;
 }
 
 static uint64_t status_field(const char *text, const char *key)

@@ -15,6 +15,18 @@ int process_open(pid_t id, struct process *process, pid_t *tid, GError **error);
 void process_take_auxv(struct process *process, const void *vector, size_t size);
 /* 0 if the process has none, or is gone. */
 pid_t process_parent(pid_t pid);
+
+/* What is cheap to ask often, to learn whether a process's memory may have changed. */
+struct pulse {
+	uint64_t born; /* tells it from a later process with the same pid */
+	uint64_t faults, size, resident, threads;
+	uint64_t is_zombie; /* or its main thread is */
+};
+
+/* False if the process is gone. */
+bool process_pulse(pid_t pid, struct pulse *pulse);
+/* Those of all its threads, as pid_t. */
+GArray *process_children(int proc);
 /* From smaps_rollup; or UNKNOWN. */
 uint64_t process_pss(int proc);
 /* The errors above, and ESTALE and EACCES, in words. Returns false. */

@@ -197,6 +197,19 @@ const struct stop *tracee_run(struct tracee *tracee)
 	return stop_await(tracee, 0);
 }
 
+const struct stop *tracee_poll(struct tracee *tracee)
+{
+	while (tracee->stop.cause != STOP_ENDED && !tracee->waiting.length) {
+		siginfo_t next = { 0 };
+
+		g_hash_table_foreach(tracee->threads, thread_resume, tracee);
+		if (!waitid(P_ALL, 0, &next, WEXITED | WNOHANG | WNOWAIT | __WALL) && !next.si_pid)
+			return NULL;
+		event_await(tracee);
+	}
+	return tracee_run(tracee);
+}
+
 static const struct stop *thread_direct(struct tracee *tracee, bool stepping, uint64_t goal)
 {
 	const pid_t tid = tracee->stop.tid;
@@ -331,10 +344,10 @@ static struct launch *launch_diverted(char *const *argv, GError **error)
 	return launch;
 }
 
-struct tracee *tracee_start(char *const *argv, bool stdout_to_stderr, GError **error)
+/* Takes over the launch, which is NULL if that failed. */
+static struct tracee *tracee_seize(struct launch *held, GError **error)
 {
-	AUTO(launch)
-	launch = stdout_to_stderr ? launch_diverted(argv, error) : launch_hold(argv, error);
+	AUTO(launch) launch = held;
 	AUTO(tracee) tracee = NULL;
 
 	if (!launch)
@@ -358,6 +371,17 @@ struct tracee *tracee_start(char *const *argv, bool stdout_to_stderr, GError **e
 	if (launch_check(launch, error))
 		fail(error, ECHILD, "%s was killed before it could start", launch->path);
 	return NULL;
+}
+
+struct tracee *tracee_start(char *const *argv, bool stdout_to_stderr, GError **error)
+{
+	return tracee_seize(
+		stdout_to_stderr ? launch_diverted(argv, error) : launch_hold(argv, error), error);
+}
+
+struct tracee *tracee_start_on(int terminal, char *const *argv, GError **error)
+{
+	return tracee_seize(launch_hold_on(terminal, argv, error), error);
 }
 
 void tracee_free(struct tracee *tracee)

@@ -42,15 +42,19 @@ struct tracee {
 
 /* Runs the command, as the invoking user, up to its first STOP_EXEC. */
 struct tracee *tracee_start(char *const *argv, bool stdout_to_stderr, GError **error);
+/* The same, on a terminal of its own; see launch_hold_on(). */
+struct tracee *tracee_start_on(int terminal, char *const *argv, GError **error);
 /* Kills the process, unless it has ended. */
 void tracee_free(struct tracee *tracee);
 DEFINE_CLEANUP(tracee)
 
 /* Lets every thread run until the next stop. */
 const struct stop *tracee_run(struct tracee *tracee);
+/* The same, but NULL rather than wait. A SIGCHLD says when to ask again. */
+const struct stop *tracee_poll(struct tracee *tracee);
 /*
- * The same, but the thread of the latest stop executes one instruction, or runs until it is
- * at the address. Other threads' stops are passed over, unless they end the program.
+ * As tracee_run(), but the thread of the latest stop executes one instruction, or runs until it
+ * is at the address. Other threads' stops are passed over, unless they end the program.
  */
 const struct stop *tracee_step(struct tracee *tracee);
 const struct stop *tracee_run_to(struct tracee *tracee, uint64_t address);

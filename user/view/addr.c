@@ -42,7 +42,7 @@ static void link_down(struct term *term, const char *glyph)
 	term_goto(term, INDENT);
 }
 
-static void show_answer(struct term *term, const struct finding *finding)
+void addr_show_answer(struct term *term, const struct finding *finding)
 {
 	const struct place *place = &finding->place;
 
@@ -60,7 +60,6 @@ static void show_answer(struct term *term, const struct finding *finding)
 		term_line(term, "in RAM, frame unknown");
 	else
 		term_line(term, "%s", run_words(&finding->page));
-	term_newline(term);
 }
 
 static void show_file(struct term *term, const struct place *place)
@@ -272,7 +271,8 @@ void addr_show(struct term *term, const struct space *space, const GArray *findi
 	array_for_each(const struct finding, finding, findings) {
 		const struct place *place = &finding->place;
 
-		show_answer(term, finding);
+		addr_show_answer(term, finding);
+		term_newline(term);
 		show_file(term, place);
 		show_virtual(term, place);
 		if (place->region) {

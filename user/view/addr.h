@@ -18,6 +18,8 @@ struct finding {
 	GArray *others; /* struct sharer; NULL if unknown */
 };
 
+/* One line: its name, and its virtual and physical address. */
+void addr_show_answer(struct term *term, const struct finding *finding);
 /* `findings` are struct finding. */
 void addr_show(struct term *term, const struct space *space, const GArray *findings);
 void addr_json(struct json *json, const struct space *space, const GArray *findings);
