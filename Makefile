@@ -23,7 +23,7 @@ all: build/vmview labs running-kmod
 LINKED_LIBRARIES := glib-2.0 zlib json-c libelf libdw libbpf libseccomp
 LOADED_LIBRARIES := capstone
 LIBRARY_CFLAGS := $(patsubst -I%,-isystem %, \
-	$(shell pkg-config --silence-errors --cflags $(LINKED_LIBRARIES) $(LOADED_LIBRARIES)))
+	$(shell pkg-config --cflags $(LINKED_LIBRARIES) $(LOADED_LIBRARIES) 2>/dev/null))
 # Loading shared libraries is most of a short command's time, so these four are built in. Those
 # that parse a target's files stay shared, and get the system's security updates.
 BUILT_IN := -lglib-2.0 -ljson-c -lbpf -lseccomp
@@ -93,24 +93,7 @@ include user/labs/labs.mk
 include tests/programs.mk
 include tests/guest.mk
 include tests/lint.mk
-
-# Installing
-
-PREFIX ?= /usr/local
-INSTALLED_COMMAND = $(DESTDIR)$(PREFIX)/bin/vmview
-INSTALLED_MANUAL = $(DESTDIR)$(PREFIX)/share/man/man1/vmview.1
-INSTALLED_LIB = $(DESTDIR)$(PREFIX)/lib/vmview
-
-.PHONY: install uninstall
-install: build/vmview docs/vmview.1 $(LABS)
-	install -D -m 755 build/vmview "$(INSTALLED_COMMAND)"
-	install -D -m 644 docs/vmview.1 "$(INSTALLED_MANUAL)"
-	rm -rf "$(INSTALLED_LIB)/labs" && install -d "$(INSTALLED_LIB)"
-	cp -RP build/labs "$(INSTALLED_LIB)" && chmod -R u=rwX,go=rX "$(INSTALLED_LIB)/labs"
-
-uninstall:
-	rm -f "$(INSTALLED_COMMAND)" "$(INSTALLED_MANUAL)"
-	rm -rf "$(INSTALLED_LIB)"
+include packaging/install.mk
 
 define HELP
 make              build/vmview, the labs, and the running kernel's module if its headers are there
@@ -124,7 +107,9 @@ make guest        build all that tests/guest/run needs
 make lint         formatting, warnings and static analysis   [FILES=...]
 make format       reformat the C sources   [FILES=...]
 make packages     install what plain `make` needs; the targets above do so themselves
-make install      the command, labs and manual [PREFIX=/usr/local] [DESTDIR=]; also uninstall
+make install      everything, the module through DKMS   [PREFIX=/usr/local] [DESTDIR=]; also uninstall
+make deb          the same as Debian packages, build/*.deb
+make test-install install, try and remove both in the guest
 make clean        remove build/; kernels and QEMU stay in ~/.cache/vmview
 
 KERNEL=6.1, 6.12 (the default) or newest picks the guest's kernel. V=1 shows commands.

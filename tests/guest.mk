@@ -21,7 +21,7 @@ shell: packages-build-guest
 	@tests/guest/run -k $(KERNEL) -i bash --rcfile tests/guest/bashrc
 
 test: guest
-	@$(if $(filter-out tests/unit/%,$(TESTS)),,$(PARALLEL_MAKE) -s units)
+	@$(if $(filter tests/unit/%,$(or $(TESTS),tests/unit/*)),$(PARALLEL_MAKE) -s units)
 	@KERNEL=$(KERNEL) tests/guest/suite $(TESTS)
 
 test-all:

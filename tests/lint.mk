@@ -3,8 +3,8 @@
 
 C_PATTERNS := %.c %.h %.cc %.cpp
 ALL_C = $(filter-out %.mod.c,$(call find,user bpf kmod include tests,$(C_PATTERNS)))
-ALL_SHELL = $(sort $(call find,tests demo,%.bats %.bash %.sh) \
-	$(shell grep -rlE '^.(!/.*sh$$| shellcheck shell=)' .ci tests demo))
+ALL_SHELL = $(sort $(call find,tests demo packaging,%.bats %.bash %.sh) \
+	$(shell grep -rlE '^.(!/.*sh$$| shellcheck shell=)' .ci tests demo packaging))
 FILES ?= $(ALL_C) $(ALL_SHELL)
 
 LINT_STAMPS = $(patsubst %,build/lint/%.format,$(filter $(C_PATTERNS),$(FILES))) \

@@ -1,0 +1,130 @@
+# SPDX-License-Identifier: GPL-2.0
+# Installing and removing vmview, with a real DKMS. `packaging/test` prepares for this and runs it.
+
+load ../tests/helpers
+
+RELEASE=$(uname -r)
+
+setup_file() {
+	export PATH=/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin:$PWD/tests/guest/bin
+	# To save minutes of emulation: no debug information, and the second build from the first's cache.
+	export CCACHE_DIR=/run/ccache DEBIAN_KERNEL_USE_CCACHE=1 CCACHE_NOCOMPRESS=1
+	echo "export MAKEFLAGS='KCFLAGS=-g0 CONFIG_DEBUG_INFO_BTF_MODULES= CONFIG_PAHOLE_VERSION=0 PAHOLE=false'" \
+		>/run/vmview.conf
+	# Nor do the manual's index and depmod's thousands of other modules concern us.
+	rm -f /var/lib/man-db/auto-update
+	mount -t tmpfs modules /lib/modules
+	mkdir "/lib/modules/$RELEASE"
+	cp "$LINUX/usr/lib/modules/$RELEASE"/modules.{builtin,builtin.modinfo,order} "/lib/modules/$RELEASE"
+	mount -t tmpfs headers "$LINUX/usr"
+	tar -xf "$WORK/headers.tar" -C "$LINUX"
+
+	dpkg --install --no-triggers "$DKMS"/*.deb
+	mv /run/vmview.conf /etc/dkms
+	# What this machine has of its own is not under test.
+	dpkg --purge --no-triggers vmview vmview-dkms 2>/dev/null
+	make -s -C "$WORK/clone" uninstall
+}
+
+setup() {
+	CHECKOUT=$PWD
+	cd "$BATS_TEST_TMPDIR" || return
+	rm -f "/lib/modules/$RELEASE/build"
+}
+
+# What installing the kernel's headers package does.
+add_headers() {
+	ln -s "$LINUX/usr/src/linux-headers-$RELEASE" "/lib/modules/$RELEASE/build"
+	/etc/kernel/header_postinst.d/dkms "$RELEASE"
+}
+
+assert_advice() {
+	run -0 vmview doctor --json
+	assert_json '.checks[] | select(.name == "module").detail' "$1"
+}
+
+# assert_works PREFIX: with the checkout hidden, so that nothing can come from there.
+assert_works() {
+	assert_equal "$(command -v vmview)" "$1/bin/vmview"
+	assert [ ! -e /sys/module/vmview ]
+	assert_advice 'the module is not loaded (modprobe vmview)'
+	run -0 modinfo --field signer vmview
+	assert_output 'DKMS module signing key'
+	# Neither an alias nor a line in modules-load.d can load it at boot.
+	run -0 modinfo --field alias vmview
+	assert_output ''
+	run grep -rls vmview /etc/modules /{etc,usr/lib,usr/local/lib}/{modules-load,modprobe}.d
+	assert_output ''
+
+	modprobe vmview
+	start_process sleep infinity
+	wait_asleep
+	run -0 away vmview --json "$PID"
+	assert_json '[.source, (.regions | length)]' "[\"module\",$(wc -l <"/proc/$PID/maps")]"
+	run -0 away vmview trace -- /bin/true
+	assert_output --partial 'demand-zero'
+	run -0 away vmview step -n 1 --at entry -- /bin/true
+	assert_output --partial 'xor'
+	run -0 away vmview lab cow
+	run -0 away "${AS_USER[@]}" vmview lab sections
+
+	run -0 man --where vmview
+	assert_output --regexp "^$1/(share/)?man/man1/vmview.1"
+	run -0 bash -c 'source /usr/share/bash-completion/bash_completion
+		_completion_loader vmview; complete -p vmview'
+	assert_output 'complete -F _vmview vmview'
+}
+
+away() {
+	unshare --mount sh -c 'mount -t tmpfs none "$0" && exec "$@"' "$CHECKOUT" "$@"
+}
+
+# The guest's layer of RAM is out of reach, so this looks where anything could have been put.
+assert_nothing_left() {
+	assert [ ! -e /sys/module/vmview ]
+	run -1 modprobe vmview
+	run -0 find /usr/{,local/}{bin,lib,src,share,share/doc,share/man/man1} \
+		/var/lib/dpkg/info -maxdepth 1 -name '*vmview*'
+	assert_output ''
+	run -0 find /lib/modules /var/lib/dkms /usr/{,local/}share/bash-completion -name '*vmview*'
+	assert_output ''
+}
+
+@test "the packages install, work away from the checkout, and purge" {
+	run -0 dpkg-deb --field "$CHECKOUT"/build/vmview_*.deb Depends
+	assert_output --regexp 'libcapstone[0-9].*libdw.*libncursesw'
+
+	dpkg --install --no-triggers "$CHECKOUT"/build/vmview_*.deb
+	assert_advice 'the module is not installed (install vmview-dkms, or dkms and then make install)'
+	ln -s "$LINUX/usr/src/linux-headers-$RELEASE" "/lib/modules/$RELEASE/build"
+	dpkg --install --no-triggers "$CHECKOUT"/build/vmview-dkms_*.deb
+	assert_works /usr
+
+	# The package's module is not make's to remove.
+	make -s -C "$WORK/clone" uninstall
+	assert [ -e /sys/module/vmview ]
+	dpkg --purge --no-triggers vmview vmview-dkms
+	assert_nothing_left
+}
+
+@test "make install in a clone does the same, and the module follows a kernel's headers" {
+	(umask 077 && make -s -C "$WORK/clone" install)
+	assert_advice "the module is not built for this kernel (apt install linux-headers-$RELEASE)"
+	add_headers
+	assert_works /usr/local
+
+	make -s -C "$WORK/clone" uninstall
+	assert_nothing_left
+}
+
+@test "DESTDIR and PREFIX are honoured, and DKMS is then left alone" {
+	local staged=(-s -C "$WORK/clone" DESTDIR="$PWD/a stage" PREFIX=/opt/v)
+
+	make "${staged[@]}" install
+	assert [ ! -e /var/lib/dkms/vmview ]
+	run -0 "a stage/opt/v/bin/vmview" lab --list
+	assert_line --regexp '^cow '
+	make "${staged[@]}" uninstall
+	run -0 find "a stage" ! -type d
+	assert_output ''
+}
