@@ -27,3 +27,25 @@ load helpers
 	refute assert_json .start 0x2000
 	refute assert_json '.start |' ''
 }
+
+@test "the runner knows each kind of kernel report from an ordinary message" {
+	local faults=(
+		'BUG: KASAN: slab-use-after-free in query_fetch+0x1c/0x2d0 [vmview]'
+		'BUG: sleeping function called from invalid context at kernel/locking/rwsem.c:1523'
+		'BUG kmalloc-64 (Not tainted): Poison overwritten'
+		'WARNING: CPU: 1 PID: 9 at mm/gup.c:10 follow+0x1/0x2'
+		'WARNING: mm/gup.c:10 at follow+0x1/0x2, CPU#1: cat/9'
+		'WARNING: possible circular locking dependency detected'
+		'INFO: task cat:9 blocked for more than 120 seconds.'
+		'rcu: INFO: rcu_preempt detected stalls on CPUs/tasks:'
+		'watchdog: BUG: soft lockup - CPU#0 stuck for 22s! [cat:9]'
+		'unreferenced object 0xffff888104d2a000 (size 64):'
+		'pagealloc: memory corruption'
+	) harmless=(
+		'vmview: loading out-of-tree module taints kernel.'
+		'RETBleed: WARNING: Spectre v2 mitigation leaves CPU vulnerable to RETBleed attacks'
+	)
+
+	run -0 grep -Ef tests/guest/reports <(printf '[    1.000000] %s\n' "${faults[@]}" "${harmless[@]}")
+	assert_equal "${lines[*]#*] }" "${faults[*]}"
+}

@@ -33,5 +33,6 @@ as_root() {
 }
 
 check_kernel_name() {
-	[[ $1 =~ ^(6\.1|6\.12|newest)$ ]] || die "no guest kernel '$1': choose 6.1, 6.12 or newest"
+	[[ $1 =~ ^(6\.1|6\.12|newest|debug)$ ]] ||
+		die "no guest kernel '$1': choose 6.1, 6.12, newest or debug"
 }
