@@ -92,6 +92,7 @@ endif
 include user/labs/labs.mk
 include tests/programs.mk
 include tests/guest.mk
+include tests/stress.mk
 include tests/lint.mk
 include packaging/install.mk
 
@@ -101,6 +102,7 @@ make demo         boot a guest, insmod, and show vmview on real programs   [STEP
 make shell        a root shell in the guest, with the module loaded
 make test         the whole suite   [TESTS=tests/map.bats] [FILTER=regex] [LEVELS=4|5]
 make test-all     the same on all three kernels
+make stress       races against the module, on all four kernels   [QUICK=1] [SEED=n] [RACES=names]
 make bench        vmview beside its peers   [BENCH=name] [QUICK=1]
 make kmod         build/kmod/KERNEL/vmview.ko
 make guest        build all that tests/guest/run needs
@@ -112,7 +114,7 @@ make deb          the same as Debian packages, build/*.deb
 make test-install install, try and remove both in the guest
 make clean        remove build/; kernels and QEMU stay in ~/.cache/vmview
 
-KERNEL=6.1, 6.12 (the default) or newest picks the guest's kernel. V=1 shows commands.
+KERNEL=6.1, 6.12 (the default), newest or debug picks the guest's kernel. V=1 shows commands.
 endef
 
 .PHONY: help

@@ -45,8 +45,8 @@ build/lint/tests/targets/%.tidy: tests/targets/% .clang-tidy
 build/lint/kmod-%.ok: $(MODULE_SOURCES)
 	$(call step,LINT) tests/guest/fetch linux-$* >/dev/null && tests/guest/fetch debian13 >/dev/null
 	@rm -rf $(basename $@)
-	@! { tests/guest/kbuild $* $(basename $@) W=1 $(if $(filter newest,$*),,C=2) 2>&1 || \
-		echo "kbuild failed"; } | grep . && touch $@
+	@! { tests/guest/kbuild $* $(basename $@) VMVIEW_RACES=y W=1 \
+		$(if $(filter newest,$*),,C=2) 2>&1 || echo "kbuild failed"; } | grep . && touch $@
 
 # The kernel's own macros trip these: READ_ONCE of a pointer, and the paravirt calls.
 KERNEL_IDIOMS := -bugprone-sizeof-expression,-clang-analyzer-core.uninitialized.Assign
@@ -54,7 +54,7 @@ KERNEL_IDIOMS := -bugprone-sizeof-expression,-clang-analyzer-core.uninitialized.
 # With the preprocessor flags that kbuild used. Later headers, configured for gcc, are not for clang.
 $(patsubst %,build/lint/%.tidy,$(filter %.c,$(MODULE_SOURCES))): \
 		build/lint/kmod/%.c.tidy: kmod/%.c .clang-tidy build/kmod/6.1/vmview.ko
-	$(call step,LINT) flags=$$(head -n 1 build/kmod/6.1/kmod/.$*.o.cmd | \
+	$(call step,LINT) flags=$$(head -n 1 build/kmod/6.1/kmod/.main.o.cmd | \
 		grep -oE -- ' -(nostdinc|std=\S+|include \S+|[ID]\S+)' | tr -d "'\n") && \
 		(cd "$$(tests/guest/fetch linux-6.1)/headers" && \
 		$(call tidy,$(CURDIR)/$< --checks=$(KERNEL_IDIOMS),$$flags -O2 -w)) && touch $@

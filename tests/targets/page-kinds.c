@@ -10,6 +10,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 
 #include "pagemap.h"
@@ -207,6 +208,19 @@ static void make_markers(void)
 		must(errno == EINVAL);
 }
 
+/* Of the guest's kernels, only the debug one lets a process name its memory. */
+static void make_named(void)
+{
+	char *own = map_written(1), *shared = map(PAGE, MAP_SHARED | MAP_ANONYMOUS, -1);
+
+	if (prctl(PR_SET_VMA, PR_SET_VMA_ANON_NAME, own, PAGE, "own")) {
+		must(errno == EINVAL);
+		return;
+	}
+	must(prctl(PR_SET_VMA, PR_SET_VMA_ANON_NAME, shared, PAGE, "shared") == 0);
+	fact_address("named", own);
+}
+
 static void make_merged(void)
 {
 	char *region = map_written(16);
@@ -233,6 +247,7 @@ int main(void)
 	make_huge();
 	make_swapped();
 	make_markers();
+	make_named();
 	make_merged();
 	ready();
 }
