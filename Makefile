@@ -47,6 +47,9 @@ libraries:
 build/%.o: %.c | libraries
 	$(call step,CC) $(CC) $(USER_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
+# The report's page is built in, by .incbin, which the compiler does not list as a dependency.
+build/user/view/html.o: $(wildcard user/view/html/*)
+
 # The probes: every family is linked into one object, which the command carries as a skeleton.
 
 BPF_FLAGS := -target bpf -mcpu=v3 -std=gnu11 -O2 -g -D__TARGET_ARCH_x86 -Iinclude \

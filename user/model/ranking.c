@@ -133,6 +133,16 @@ struct rank_key rank_key_of_code(const struct fault_event *fault)
 				  .syscall = fault->syscall };
 }
 
+struct rank_key rank_key_of_line(const struct fault_event *fault)
+{
+	const struct site *site = fault_culprit(fault);
+	struct rank_key key = rank_key_of_code(fault);
+
+	key.file = site->file;
+	key.line = site->file ? site->line : site->function ? 0 : site->offset;
+	return key;
+}
+
 struct figures ranking_beyond(const struct ranking *ranking, unsigned int first)
 {
 	uint64_t sums[sizeof(struct figures) / sizeof(uint64_t)] = { 0 };

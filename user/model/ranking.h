@@ -58,5 +58,7 @@ static inline struct rank *ranking_rank(const struct ranking *ranking, unsigned 
 /* The keys that more than one summary uses. */
 struct rank_key rank_key_of_memory(const struct label *label);
 struct rank_key rank_key_of_code(const struct fault_event *fault);
+/* As fine as the program allows: a line, else a function, else an instruction. */
+struct rank_key rank_key_of_line(const struct fault_event *fault);
 
 #endif

@@ -17,20 +17,9 @@ void unsharing_free(struct unsharing *unsharing)
 	g_free(unsharing);
 }
 
-/* As fine as the program allows: a line, else a function, else an instruction. */
-static struct rank_key key_of(const struct fault_event *fault)
-{
-	const struct site *site = fault_culprit(fault);
-	struct rank_key key = rank_key_of_code(fault);
-
-	key.file = site->file;
-	key.line = site->file ? site->line : site->function ? 0 : site->offset;
-	return key;
-}
-
 static void write_add(struct unsharing *unsharing, const struct event *event)
 {
-	const struct rank_key code = key_of(&event->fault);
+	const struct rank_key code = rank_key_of_line(&event->fault);
 	const struct label *label = &event->fault.label;
 	struct rank_key memory = rank_key_of_memory(label);
 	struct rank *rank = ranking_at(unsharing->code, &code);

@@ -212,7 +212,7 @@ void trace_event_json(struct json *json, const struct event *event)
 	json_end(json);
 }
 
-static void figures_write(struct json *json, const struct figures *figures)
+void trace_figures_json(struct json *json, const struct figures *figures)
 {
 	json_number(json, "faults", figures->faults);
 	json_number(json, "minor", figures->faults - figures->major);
@@ -235,7 +235,7 @@ void trace_summary_json_begin(struct json *json, const struct event *end, const 
 {
 	event_begin(json, end);
 	json_number(json, "schema", JSON_SCHEMA);
-	figures_write(json, &tally->total);
+	trace_figures_json(json, &tally->total);
 	json_number(json, "lost", tally_lost(tally));
 	json_number(json, "untimed", tally->total.untimed);
 	json_number(json, "tasks_checked", tally->exited);
@@ -257,7 +257,7 @@ static void ranking_write(struct json *json, const char *key, const struct ranki
 		json_string(json, "object", rank->key.object);
 		json_string(json, "syscall", rank->key.syscall);
 		json_string(json, "creator", rank->key.creator);
-		figures_write(json, &rank->figures);
+		trace_figures_json(json, &rank->figures);
 		json_end(json);
 	}
 	json_end(json);
@@ -272,7 +272,7 @@ static void summary_write(struct json *json, const struct event *end, const stru
 			continue;
 		json_begin_object(json, NULL);
 		json_string(json, "name", phase_name(phase));
-		figures_write(json, &tally->phases[phase].figures);
+		trace_figures_json(json, &tally->phases[phase].figures);
 		json_end(json);
 	}
 	json_end(json);

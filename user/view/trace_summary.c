@@ -83,7 +83,7 @@ static void files_list(GString *story, const char *lead, const GPtrArray *files)
 		g_string_append_printf(story, " and %u more", files->len - FILES_LISTED);
 }
 
-static char *phase_story(const struct tally *tally, enum phase phase)
+char *trace_phase_story(const struct tally *tally, enum phase phase)
 {
 	static const char *const meanings[PHASES] = {
 		[PHASE_RUNNING] = "since the trace began",
@@ -140,7 +140,7 @@ static void phases_print(struct term *term, const struct tally *tally)
 			term_right(term, titles[column], column_width(&total, column));
 	term_line(term, "  WHAT HAPPENED");
 	for (enum phase phase = 0; phase < PHASES; phase++) {
-		g_autofree char *story = phase_story(tally, phase);
+		g_autofree char *story = trace_phase_story(tally, phase);
 
 		if (!tally->phases[phase].seen)
 			continue;
@@ -290,6 +290,13 @@ static void agreement_print(struct term *term, const struct tally *tally)
 		       before ? addition : "");
 }
 
+void trace_remarks_print(struct term *term, const struct tally *tally)
+{
+	remarks_print(term, tally);
+	if (tally->exited && !tally->mismatched)
+		agreement_print(term, tally);
+}
+
 void trace_losses_print(struct term *term, const struct tally *tally)
 {
 	const struct end_event *end = &tally->end;
@@ -331,8 +338,6 @@ void trace_summary_print(struct term *term, const struct tally *tally)
 		phases_print(term, tally);
 	}
 	if (!term->brief)
-		remarks_print(term, tally);
-	if (tally->exited && !tally->mismatched && !term->brief)
-		agreement_print(term, tally);
+		trace_remarks_print(term, tally);
 	trace_losses_print(term, tally);
 }
