@@ -54,7 +54,8 @@ static int list_labs(const struct lab_view *view)
 
 static int copy_lab(const struct lab_view *view, const struct lesson *lesson, const char *directory)
 {
-	g_autofree char *path = g_strconcat(strchr(directory, '/') ? "" : "./", directory, NULL);
+	g_autofree char *path =
+		g_strconcat(lab_files_is_path(directory) ? "" : "./", directory, NULL);
 	g_autoptr(GError) error = NULL;
 
 	if (lab_files_copy(lesson, directory, &error))
@@ -80,14 +81,14 @@ static int lab_run(int argc, char **argv)
 	if (!name)
 		return list_labs(&view);
 	lesson = lab_files_open(name, &error);
-	if (!strchr(name, '/') && g_error_matches(error, VMVIEW_ERROR, ENOENT))
+	if (!lab_files_is_path(name) && g_error_matches(error, VMVIEW_ERROR, ENOENT))
 		command_misuse("no lab is called '%s'; see --list, or for a directory write ./%s",
 			       name, name);
 	if (!lesson)
 		return command_status(error);
 	if (request.copy_to)
 		return copy_lab(&view, lesson, request.copy_to);
-	return lab_session_run(lesson, strchr(name, '/'), &options, &view);
+	return lab_session_run(lesson, lab_files_is_path(name), &options, &view);
 }
 
 const struct command lab_command = { "lab", "Does the textbook hold? Guided demonstrations",

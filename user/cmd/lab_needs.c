@@ -2,18 +2,28 @@
 #include "cmd/lab_needs.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <linux/capability.h>
+#include <sys/personality.h>
 #include <sys/sysinfo.h>
 #include <unistd.h>
 
 #include "source/machine.h"
 #include "source/module.h"
+#include "source/process.h"
 
 static bool has_swap(void)
 {
 	struct sysinfo system;
 
 	return !sysinfo(&system) && system.freeswap;
+}
+
+static bool randomises(void)
+{
+	g_autofree char *level = proc_read(AT_FDCWD, "/proc/sys/kernel/randomize_va_space", NULL);
+
+	return level && *level != '0' && !(personality(UINT32_MAX) & ADDR_NO_RANDOMIZE);
 }
 
 char *lab_needs_lacking(const char *names, const struct options *options, GError **error)
@@ -24,12 +34,14 @@ char *lab_needs_lacking(const char *names, const struct options *options, GError
 		bool met;
 		const char *words;
 	} needs[] = {
-		{ "root", root, "root, to see physical frames (run it with sudo)" },
+		{ "root", root, "root (run it with sudo)" },
 		{ "module", options->source != SOURCE_PROCFS && module_check(NULL),
 		  "root and vmview's module, to read page tables (see sudo vmview doctor)" },
 		{ "probes", root && machine_has_btf() && !machine_is_confidential(),
 		  "root and a kernel that allows tracing (see sudo vmview doctor)" },
 		{ "swap", has_swap(), "free swap space (see swapon --show)" },
+		{ "randomisation", randomises(),
+		  "address randomisation (sysctl kernel.randomize_va_space)" },
 		{ "32-bit", !access("/lib/ld-linux.so.2", X_OK),
 		  "the 32-bit C library (apt install libc6-i386)" },
 		{ "python3", !access("/usr/bin/python3", X_OK), "Python (apt install python3)" },

@@ -30,7 +30,7 @@ static void session_pause(struct session *session)
 	session->score.quit =
 		getline(&answer, &size, stdin) < 0 || g_ascii_tolower(*g_strchug(answer)) == 'q';
 	/* Takes the prompt away again. */
-	if (g_strcmp0(getenv("TERM"), "dumb") && !feof(stdin))
+	if (term->color && !feof(stdin))
 		fputs("\033[A\033[K", term->out);
 }
 
@@ -114,9 +114,12 @@ static bool session_source(const struct session *session, const char *name, GErr
 
 static bool session_pin(const struct session *session, const char *what, GError **error)
 {
+	if (!g_str_equal(what, "addresses"))
+		return fail(error, EINVAL, "only 'addresses' can be pinned, not '%s'", what);
 	session->stage->fixed_addresses = true;
-	return g_str_equal(what, "addresses") ||
-	       fail(error, EINVAL, "only 'addresses' can be pinned, not '%s'", what);
+	lab_view_text(session->view, VERB_SAY,
+		      "This lab asks for its programs' addresses to be the same in every run.");
+	return true;
 }
 
 static bool session_perform(struct session *session, const struct directive *directive,

@@ -3,15 +3,15 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <regex.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "model/line_filter.h"
 #include "source/lab_child.h"
 #include "source/process.h"
 
 #define CHECKPOINT "checkpoint in pid "
-#define FILTER " | grep -E "
+#define FILTER " | "
 #define RECORDING "run.trace"
 /* Out of the way of a traced program's own descriptors. */
 #define RECORDING_DESCRIPTOR 100
@@ -190,37 +190,43 @@ void stage_ask(struct stage *stage, const char *line)
 	scope_forget_json(stage->scope);
 }
 
-static bool filter_compile(const char *line, regex_t *filter, GError **error)
-{
-	const char *quoted = strstr(line, FILTER);
-	g_autofree char *pattern = g_shell_unquote(quoted ? quoted + strlen(FILTER) : "", error);
-
-	return pattern && (!regcomp(filter, pattern, REG_EXTENDED | REG_NOSUB) ||
-			   fail(error, EINVAL, "'%s' is not a regular expression", pattern));
-}
-
 bool stage_show(struct stage *stage, const char *line, GError **error)
 {
 	const struct term *term = stage->view->term;
-	const bool color = term->color && !stage->view->json && !strstr(line, FILTER);
+	const bool color = term->color && !stage->view->json;
+	const char *pipe = strstr(line, FILTER);
+	AUTO(line_filter) filter = line_filter_new(pipe ? pipe + strlen(FILTER) : NULL, error);
 	g_autofree char *command = g_strconcat("vmview ", line, NULL);
 	g_autofree char *options =
 		g_strconcat(color ? "--color" : "", term->ascii ? " --ascii" : "",
 			    term->brief ? " --brief" : "", NULL);
 	AUTO(lab_child) child = NULL;
-	regex_t filter;
 
-	if (!filter_compile(line, &filter, error))
+	if (!filter)
 		return false;
 	stage_ask(stage, line);
 	lab_view_command(stage->view, command);
 	child = question_start(stage, options, 0, error);
 	for (char *row; child && (row = lab_child_read(child, error)); g_free(row))
-		if (!regexec(&filter, row, 0, NULL, 0) || g_str_has_prefix(row, "vmview: "))
+		if (line_filter_passes(filter, row) || g_str_has_prefix(row, "vmview: "))
 			lab_view_output(stage->view, row, true);
-	regfree(&filter);
 	return !*error &&
 	       (!question_failed(child) || fail(error, EIO, "'vmview %s' failed", stage->question));
+}
+
+/* Much else would change what the loader, malloc or the compiler does. */
+static void environment_pin(unsigned int columns)
+{
+	static const char *const kept[] = {
+		"PATH", "HOME", "TMPDIR", "SUDO_UID", "SUDO_GID", NULL
+	};
+	g_auto(GStrv) names = g_listenv();
+
+	for (char **name = names; *name; name++)
+		if (!g_strv_contains(kept, *name))
+			g_unsetenv(*name);
+	/* The commands write to a pipe, and would not learn the terminal's width. */
+	g_setenv("COLUMNS", format_decimal(columns).text, true);
 }
 
 struct stage *stage_new(const struct options *options, const char *directory, struct lab_view *view)
@@ -237,15 +243,7 @@ struct stage *stage_new(const struct options *options, const char *directory, st
 		.recording = fcntl(recording, F_DUPFD_CLOEXEC, RECORDING_DESCRIPTOR),
 	};
 	close(recording);
-	/* The commands write to a pipe, and would not learn the terminal's width. */
-	g_setenv("COLUMNS", format_decimal(view->term->width).text, true);
-	/* These would change what the loader and malloc do. */
-	g_unsetenv("LD_BIND_NOW");
-	g_unsetenv("LD_PRELOAD");
-	g_unsetenv("LD_LIBRARY_PATH");
-	g_unsetenv("GLIBC_TUNABLES");
-	g_unsetenv("MALLOC_ARENA_MAX");
-	g_unsetenv("MALLOC_PERTURB_");
+	environment_pin(view->term->width);
 	return stage;
 }
 

@@ -30,7 +30,7 @@ bool stage_run(struct stage *stage, const char *line, GError **error);
 bool stage_start(struct stage *stage, const char *line, GError **error);
 /* The last one started, to its next checkpoint. */
 bool stage_next(struct stage *stage, GError **error);
-/* A command of vmview's, which may end in "| grep -E PATTERN". It becomes the question. */
+/* A command of vmview's, which may end in a line filter. It becomes the question. */
 bool stage_show(struct stage *stage, const char *line, GError **error);
 void stage_ask(struct stage *stage, const char *line);
 

@@ -242,14 +242,14 @@ static struct value combine(struct value left, char sign, struct value right)
 	const uint64_t a = (uint64_t)left.number, b = (uint64_t)right.number;
 	const bool distance = sign == '-' && right.kind == VALUE_ADDRESS;
 
-	if (!is_number(left) || !is_number(right) || (strchr("/%", sign) && right.number <= 0))
+	if (!is_number(left) || !is_number(right) || (strchr("/%", sign) && !b))
 		return (struct value){ 0 };
 	left.kind = distance ? VALUE_NUMBER : left.kind;
 	left.number = sign == '+' ? (int64_t)(a + b) :
 		      sign == '-' ? (int64_t)(a - b) :
 		      sign == '*' ? (int64_t)(a * b) :
-		      sign == '/' ? left.number / right.number :
-				    left.number % right.number;
+		      sign == '/' ? (int64_t)(a / b) :
+				    (int64_t)(a % b);
 	return left;
 }
 
@@ -297,10 +297,11 @@ static struct value read_operand(struct reader *reader)
 		return read_reduced(reader, '+');
 	if (take(reader, "\"")) {
 		g_autofree char *text = g_strndup(reader->at, strcspn(reader->at, "\""));
+		g_autofree char *expanded = scope_expand(reader->scope, text);
 
 		reader->at += strlen(text);
 		expect(reader, "\"");
-		return value_parse(text);
+		return text_of(expanded);
 	}
 	if (take(reader, "-"))
 		return combine(number_of(0), '-', read_literal(reader));
@@ -359,11 +360,24 @@ static unsigned int standing_of(struct value a, struct value b)
 		return 0;
 	if (!is_number(a) || !is_number(b))
 		return (a.text == b.text ? EQUAL : UNEQUAL) |
-		       (strstr(value_text(a), value_text(b)) ? CONTAINS : 0);
+		       (strstr(a.text, b.text) ? CONTAINS : 0);
 	if (a.number == b.number)
 		return EQUAL | NEAR | CONTAINS;
 	return UNEQUAL | (a.number < b.number ? BELOW : ABOVE) |
 	       (ABS(gap) * 100 <= (double)b.number * ABOUT_PERCENT ? NEAR : 0);
+}
+
+/* As text if either is text, and in hexadecimal only if both are. */
+static void show_alike(struct value *a, struct value *b)
+{
+	if (!a->kind || !b->kind || a->kind == b->kind)
+		return;
+	if (is_number(*a) && is_number(*b)) {
+		a->kind = b->kind = VALUE_NUMBER;
+	} else {
+		*a = text_of(value_text(*a));
+		*b = text_of(value_text(*b));
+	}
 }
 
 static struct comparison read_comparison(struct reader *reader)
@@ -387,6 +401,7 @@ static struct comparison read_comparison(struct reader *reader)
 		if (take(reader, relations[i].sign)) {
 			result.predicted = read_sum(reader);
 			result.relation = relations[i].words;
+			show_alike(&result.measured, &result.predicted);
 			result.holds = standing_of(result.measured, result.predicted) &
 				       relations[i].standings;
 			return result;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * A program that a lab runs, with pipes for its input and output. It has no transparent huge
- * pages, and it and its descendants end with the lab.
+ * pages and the usual 8 MiB of stack, and it and its descendants end with the lab.
  */
 #ifndef SOURCE_LAB_CHILD_H
 #define SOURCE_LAB_CHILD_H
@@ -21,7 +21,7 @@ struct lab_child_setup {
 
 struct lab_child {
 	pid_t pid;
-	int input;
+	int input[2]; /* the reading end too, so that a write never raises SIGPIPE */
 	FILE *output;
 	size_t bytes_read;
 };
@@ -37,7 +37,7 @@ int lab_child_wait(const struct lab_child *child);
 void lab_child_free(struct lab_child *child);
 DEFINE_CLEANUP(lab_child)
 
-/* Waits until a process has stopped running. */
+/* Waits until all of a process's threads sleep, or for ten seconds. */
 void lab_await_rest(pid_t pid);
 
 #endif

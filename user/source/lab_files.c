@@ -78,12 +78,17 @@ GPtrArray *lab_files_list(GError **error)
 	return g_steal_pointer(&lessons);
 }
 
+bool lab_files_is_path(const char *name)
+{
+	return *name == '.' || strchr(name, '/');
+}
+
 struct lesson *lab_files_open(const char *name, GError **error)
 {
 	g_autofree char *parent = NULL;
 	g_autofree char *lower = NULL;
 
-	if (strchr(name, '/'))
+	if (lab_files_is_path(name))
 		return lesson_read(name, NULL, error);
 	parent = labs_directory(error);
 	lower = g_strstrip(g_ascii_strdown(name, -1));

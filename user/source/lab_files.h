@@ -7,7 +7,8 @@
 
 /* The lessons that came with vmview, in the order of the course. */
 GPtrArray *lab_files_list(GError **error);
-/* One of those, or if the name has a slash, the one in that directory. */
+/* Whether a name is a directory's, such as ./mine, and not one of theirs. */
+bool lab_files_is_path(const char *name);
 struct lesson *lab_files_open(const char *name, GError **error);
 char *lab_files_read(const char *directory, const char *name, GError **error);
 /* Makes the directory, which may exist if empty, and copies all that is not built into it. */

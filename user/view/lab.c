@@ -56,6 +56,10 @@ void lab_view_list(const struct lab_view *view, const GPtrArray *lessons)
 void lab_view_copied(const struct lab_view *view, const struct lesson *lesson,
 		     const char *directory)
 {
+	const bool plain =
+		!directory[strspn(directory, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "./_-")];
+	g_autofree char *quoted = g_shell_quote(directory);
+
 	if (view->json) {
 		json_begin_lab(view->json, lesson);
 		json_string(view->json, "directory", directory);
@@ -63,7 +67,7 @@ void lab_view_copied(const struct lab_view *view, const struct lesson *lesson,
 		return;
 	}
 	term_line(view->term, "Copied. Change the program, and then, to build it and run the lab:");
-	term_line(view->term, "  vmview lab %s", directory);
+	term_line(view->term, "  vmview lab %s", plain ? directory : quoted);
 }
 
 void lab_view_begin(struct lab_view *view, const struct lesson *lesson)

@@ -152,6 +152,7 @@ void pages_json(struct json *json, const struct space *space, const GArray *stre
 			json_begin_object(json, NULL);
 			json_address(json, "start", run.start);
 			json_address(json, "end", run.end);
+			json_number(json, "pages", (run.end - run.start) / PAGE_BYTES);
 			json_page_fields(json, &run);
 			json_end(json);
 		}

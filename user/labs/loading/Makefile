@@ -1,0 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0
+PROGRAMS = hello
+hello: hello.c
+include lab.mk

@@ -1,0 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0
+PROGRAMS = startup
+startup: startup.c
+include lab.mk
