@@ -75,12 +75,21 @@ static int run(int argc, char **argv)
 	return command->run(argc, argv);
 }
 
+/* A script with DOS line ends leaves one on the last word. What follows "--" is not vmview's. */
+static void drop_carriage_returns(char **args)
+{
+	for (; *args && !g_str_equal(*args, "--"); args++)
+		if (g_str_has_suffix(*args, "\r"))
+			(*args)[strlen(*args) - 1] = '\0';
+}
+
 int main(int argc, char **argv)
 {
 	static char buffer[64 * KIB];
 	int status;
 
 	setvbuf(stdout, buffer, isatty(STDOUT_FILENO) ? _IOLBF : _IOFBF, sizeof(buffer));
+	drop_carriage_returns(argv);
 	status = run(argc, argv);
 	if (fflush(stdout) || ferror(stdout)) {
 		command_warn("cannot write the output: %s", g_strerror(errno));

@@ -3,6 +3,8 @@
 #include "model/snapshot.h"
 
 #define LARGEST_PAGE_BITS 30
+/* Each costs far more memory than it takes in the file. */
+#define OBJECTS_MAX (1U << 20)
 
 struct codec {
 	GByteArray *out; /* NULL when reading */
@@ -41,11 +43,11 @@ static uint64_t code_number(struct codec *codec, uint64_t value)
 
 #define CODE(codec, field) ((field) = (typeof(field))code_number(codec, (uint64_t)(field)))
 
-/* Each item takes a byte or more, so a count cannot ask for much more memory than the file has. */
-static unsigned int code_count(struct codec *codec, unsigned int count)
+/* Each field takes a byte or more, so a count cannot ask for much more memory than the file has. */
+static unsigned int code_count(struct codec *codec, unsigned int count, size_t fields)
 {
 	CODE(codec, count);
-	require(codec, codec->out || count <= (size_t)(codec->end - codec->at));
+	require(codec, codec->out || count * fields <= (size_t)(codec->end - codec->at));
 	return codec->damaged ? 0 : count;
 }
 
@@ -53,7 +55,7 @@ static unsigned int code_count(struct codec *codec, unsigned int count)
 static void code_string(struct codec *codec, const char **text)
 {
 	const unsigned int size =
-		code_count(codec, codec->out && *text ? (unsigned int)strlen(*text) + 1 : 0);
+		code_count(codec, codec->out && *text ? (unsigned int)strlen(*text) + 1 : 0, 1);
 
 	if (codec->out) {
 		g_byte_array_append(codec->out, (const uint8_t *)*text, size);
@@ -85,9 +87,9 @@ static void code_pages(struct codec *codec, uint64_t *floor, uint64_t *start, ui
 	*floor = *end;
 }
 
-static void code_array(struct codec *codec, GArray *array)
+static void code_array(struct codec *codec, GArray *array, size_t fields)
 {
-	const unsigned int count = code_count(codec, array->len);
+	const unsigned int count = code_count(codec, array->len, fields);
 
 	if (!codec->out && count) {
 		g_array_set_size(array, count);
@@ -124,7 +126,7 @@ static void code_image(struct codec *codec, struct image *image)
 {
 	CODE(codec, image->word_size);
 	CODE(codec, image->relocatable);
-	code_array(codec, image->sections);
+	code_array(codec, image->sections, 5);
 	array_for_each(struct section, section, image->sections) {
 		CODE(codec, section->start);
 		CODE(codec, section->end);
@@ -132,7 +134,7 @@ static void code_image(struct codec *codec, struct image *image)
 		code_role(codec, &section->role);
 		code_name(codec, &section->name);
 	}
-	code_array(codec, image->symbols);
+	code_array(codec, image->symbols, 5);
 	array_for_each(struct symbol, symbol, image->symbols) {
 		CODE(codec, symbol->start);
 		CODE(codec, symbol->size);
@@ -144,8 +146,9 @@ static void code_image(struct codec *codec, struct image *image)
 
 static void code_objects(struct codec *codec, struct space *space)
 {
-	const unsigned int count = code_count(codec, space->objects->len);
+	const unsigned int count = code_count(codec, space->objects->len, 9);
 
+	require(codec, count <= OBJECTS_MAX);
 	for (unsigned int i = 0; i < count && !codec->damaged; i++) {
 		struct object *object =
 			codec->out ? space_object(space, i) : g_new0(struct object, 1);
@@ -159,7 +162,8 @@ static void code_objects(struct codec *codec, struct space *space)
 		CODE(codec, object->end);
 		CODE(codec, object->bias);
 		CODE(codec, object->kind);
-		require(codec, object->kind <= OBJECT_VDSO);
+		require(codec, object->kind <= OBJECT_VDSO &&
+				       (!i || space_object(space, i - 1)->start < object->start));
 		code_name(codec, &object->path);
 		object->name = object->path ? path_last_part(object->path) : NULL;
 		code_image(codec, object->image);
@@ -183,7 +187,7 @@ static void code_parts(struct codec *codec, struct region *region)
 {
 	uint64_t address = region->start;
 
-	region->part_count = code_count(codec, region->part_count);
+	region->part_count = code_count(codec, region->part_count, 5);
 	if (!codec->out)
 		region->parts = g_new0(struct part, region->part_count);
 	for (unsigned int i = 0; i < region->part_count; i++) {
@@ -203,7 +207,7 @@ static void code_parts(struct codec *codec, struct region *region)
 
 static void code_regions(struct codec *codec, struct space *space)
 {
-	const unsigned int count = code_count(codec, space->regions->len);
+	const unsigned int count = code_count(codec, space->regions->len, 21);
 	uint64_t floor = 0;
 
 	for (unsigned int i = 0; i < count && !codec->damaged; i++) {
@@ -235,7 +239,7 @@ static void code_runs(struct codec *codec, GArray *runs)
 {
 	uint64_t floor = 0;
 
-	code_array(codec, runs);
+	code_array(codec, runs, 8);
 	array_for_each(struct run, run, runs) {
 		code_pages(codec, &floor, &run->start, &run->end);
 		CODE(codec, run->frame);
@@ -250,7 +254,7 @@ static void code_runs(struct codec *codec, GArray *runs)
 
 static void code_notes(struct codec *codec, struct space *space)
 {
-	const unsigned int count = code_count(codec, space->notes->len);
+	const unsigned int count = code_count(codec, space->notes->len, 1);
 
 	for (unsigned int i = 0; i < count; i++) {
 		const char *note = codec->out ? g_ptr_array_index(space->notes, i) : NULL;

@@ -72,12 +72,17 @@ struct region *space_region_at(const struct space *space, uint64_t address)
 	return space_region(space, index);
 }
 
+static int objects_compare(const void *first, const void *second)
+{
+	return ranges_compare(*(void *const *)first, *(void *const *)second);
+}
+
 unsigned int space_object_index(const struct space *space, const struct object *object)
 {
-	unsigned int index = 0;
+	void *const *found = bsearch(&object, space->objects->pdata, space->objects->len,
+				     sizeof(void *), objects_compare);
 
-	g_ptr_array_find(space->objects, object, &index);
-	return index;
+	return found ? (unsigned int)(found - space->objects->pdata) : 0;
 }
 
 const struct object *space_executable(const struct space *space)

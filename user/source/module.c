@@ -8,6 +8,7 @@
 #include "source/installation.h"
 #include "source/machine.h"
 #include "source/process.h"
+#include "source/record.h"
 
 #define SEEK_VALUE_MAX ((UINT64_C(1) << VMVIEW_SEEK_SHIFT) - 1)
 
@@ -82,6 +83,7 @@ bool module_query(struct target *target, enum vmview_query query, record_handler
 {
 	static uint64_t buffer[VMVIEW_READ_MIN / sizeof(uint64_t)];
 	const struct module *module = target->state;
+	struct record_order order = { 0 };
 	ssize_t size;
 
 	if (!module_select(target, VMVIEW_SEEK_QUERY, query, error))
@@ -90,7 +92,7 @@ bool module_query(struct target *target, enum vmview_query query, record_handler
 		for (size_t at = 0; at < (size_t)size;) {
 			const struct vmview_header *record = (void *)((char *)buffer + at);
 
-			if (record->size < sizeof(*record) || record->size > (size_t)size - at)
+			if (!record_is_sound(record, (size_t)size - at, &order))
 				return fail(error, EPROTO, "the module sent a damaged record");
 			handle(record, context);
 			at += record->size;
