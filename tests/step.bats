@@ -1,24 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
 
 load helpers
-
-terminal() {
-	tmux -u -S "$BATS_TEST_TMPDIR/tmux" "$@"
-}
-
-screen_has() {
-	output=$(terminal capture-pane -p)
-	[[ $output == *"$1"* ]]
-}
-
-# press KEYS EXPECTED
-press() {
-	terminal send-keys "$1"
-	wait_until screen_has "$2"
-}
+load terminal
 
 teardown() {
-	[[ ! -S $BATS_TEST_TMPDIR/tmux ]] || terminal kill-server || true
+	end_terminal
 	rm -f /scratch/forged.c
 	clean_up
 }
