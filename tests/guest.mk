@@ -37,5 +37,7 @@ demo: packages-build-guest
 
 bench: packages-build-guest-test-bench
 	@$(MAKE) guest
+	@rm -f build/out/bench.html
 	@page_types=$$(tests/guest/fetch page-types) && tests/guest/run -k $(KERNEL) -t 7200 \
 		env QUICK=$(QUICK) PAGE_TYPES="$$page_types/page-types" tests/bench/run $(BENCH)
+	@[ ! -e build/out/bench.html ] || node tests/browser/bench.js build/out/bench.html

@@ -5,10 +5,11 @@ C_PATTERNS := %.c %.h %.cc %.cpp
 ALL_C = $(filter-out %.mod.c,$(call find,user bpf kmod include tests,$(C_PATTERNS)))
 ALL_SHELL = $(sort $(call find,tests demo packaging,%.bats %.bash %.sh) \
 	$(shell grep -rlE '^.(!/.*sh$$| shellcheck shell=)' .ci tests demo packaging))
-FILES ?= $(ALL_C) $(ALL_SHELL)
+FILES ?= $(ALL_C) $(ALL_SHELL) $(call find,user tests,%.js)
 
 LINT_STAMPS = $(patsubst %,build/lint/%.format,$(filter $(C_PATTERNS),$(FILES))) \
 	$(patsubst %,build/lint/%.shell,$(filter $(ALL_SHELL),$(FILES))) \
+	$(patsubst %,build/lint/%.eslint,$(filter %.js,$(FILES))) \
 	$(if $(filter kmod/%,$(FILES)),$(GUEST_KERNELS:%=build/lint/kmod-%.ok)) \
 	$(patsubst %,build/lint/%.tidy,$(filter-out %.h,$(filter $(C_PATTERNS),$(FILES))))
 
@@ -24,6 +25,10 @@ build/lint/%.format: % .clang-format
 
 build/lint/%.shell: % $(wildcard tests/*.bash tests/guest/*.bash) tests/.shellcheckrc
 	$(call step,LINT) shellcheck --external-sources $< && touch $@
+
+# A node that is not Debian's own does not look where Debian keeps eslint's modules.
+build/lint/%.eslint: % .eslintrc.json
+	$(call step,LINT) NODE_PATH=/usr/share/nodejs eslint --format unix $< && touch $@
 
 # $(call lint_c,COMPILER,FLAGS). Some of gcc's warnings come only from its optimiser.
 lint_c = $(call step,LINT) $1 $2 -O2 -Werror -MMD -MP -MT $@ -MF $@.d -S -o /dev/null $< && \

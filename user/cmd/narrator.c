@@ -198,6 +198,9 @@ static void map_tell(const struct moment *now, const struct region *region, enum
 
 	if (named) {
 		event.map.label.role = named->role;
+		/* While a library loads, its constants' VMA still reaches over where its data goes. */
+		if (named->role == ROLE_DATA && !(region->flags & VMVIEW_VMA_WRITE))
+			event.map.label.role = region_part_at(named, region->start)->role;
 		if (named->role == ROLE_HEAP || named->role == ROLE_STACK)
 			event.map.label.object = NULL;
 		else if (named->object)

@@ -53,7 +53,7 @@ class Grid {
 		}
 	}
 
-	// `markOf(cell)` may be null. Only the cells that changed are drawn.
+	// Only the cells that changed are drawn.
 	paint(markOf) {
 		this.rows.list.forEach((row, index) => {
 			const { size, cells, bottom, across, first } = this.layouts.get(row);
@@ -68,8 +68,7 @@ class Grid {
 
 				this.drawn[first + cell] = shown;
 				this.context.fillRect(x, y, size, size);
-				if (shown)
-					markDraw(this.context, shown, x + 0.5, y + 0.5, size - 1);
+				markDraw(this.context, shown, x + 0.5, y + 0.5, size - 1);
 			}
 		});
 	}

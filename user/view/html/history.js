@@ -98,15 +98,15 @@ function pieceCount(piece, kind) {
 	piece.kinds.set(kind, (piece.kinds.get(kind) || 0) + 1);
 }
 
-// A mapping is named before the loader has finished with its object, and only the faults know what
-// anonymous memory is for. So they have the last word.
+// Only the faults know what anonymous memory is for, and what a library's first mappings were,
+// which are plain files until the loader has made the rest.
 function pieceNaming({ object, role, kinds }) {
 	const votes = key => commonest([...kinds].reduce((counts, [kind, count]) =>
 		counts.set(kind[key], (counts.get(kind[key]) || 0) + count), new Map()));
 
 	if (!object)
 		return kinds ? { role: votes('role'), name: votes('memory') } : { role, name: role };
-	const known = kinds && votes('object') === object ? votes('role') : role;
+	const known = role === 'file' && kinds && votes('object') === object ? votes('role') : role;
 
 	return { role: known, name: known === 'file' || object[0] === '[' ? object : `${object} ${known}` };
 }

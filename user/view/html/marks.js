@@ -2,12 +2,13 @@
 // How each cause of a fault and each state of a page is drawn. The colours are Okabe and Ito's,
 // which the colour-blind can tell apart, and marks that share a colour differ in shape.
 /* global el, canvasFit, format, tip */
-/* exported CAUSES, PAGE_KINDS, UNTOUCHED, SHARED, markDraw, swatch, legendEntry, stackedBar */
+/* exported CAUSES, PAGE_KINDS, UNTOUCHED, UNMAPPED, SHARED, markDraw, swatch, legendEntry,
+   stackedBar */
 'use strict';
 
 const COLOURS = {
 	green: '#009e73', blue: '#0072b2', sky: '#56b4e9', orange: '#e69f00', red: '#d55e00',
-	purple: '#cc79a7', grey: '#7c8796', pale: '#e2e6ec', black: '#000000',
+	purple: '#cc79a7', grey: '#7c8796', silver: '#b4bdca', pale: '#e2e6ec', black: '#000000',
 };
 
 // In a box of 10 by 10.
@@ -17,6 +18,7 @@ const SHAPES = {
 	disc: 'M0 5a5 5 0 0 1 10 0a5 5 0 0 1-10 0z',
 	ring: 'M0 5a5 5 0 0 1 10 0a5 5 0 0 1-10 0zM2.6 5a2.4 2.4 0 0 0 4.8 0a2.4 2.4 0 0 0-4.8 0z',
 	diamond: 'M5-.5L10.5 5L5 10.5L-.5 5z',
+	dot: 'M4 4h2v2H4z',
 	up: 'M5 0L10 10H0z',
 	down: 'M0 0H10L5 10z',
 	plus: 'M3.3 0h3.4v3.3H10v3.4H6.7V10H3.3V6.7H0V3.3h3.3z',
@@ -46,6 +48,7 @@ const CAUSES = new Map([
 ].map(cause => [cause.name, cause]));
 
 const UNTOUCHED = mark('mapped, no fault', 'pale', 'square');
+const UNMAPPED = mark('no known mapping', 'silver', 'dot');
 const SHARED = mark('shared until written', 'sky', 'disc');
 
 // By enum page_kind.

@@ -67,8 +67,9 @@ function processesSection(spaces, replay) {
 			{ title: 'Faults', value: space => space.counted },
 			{ title: 'Began', value: space => space.time, show: ns => format.duration(ns) },
 			{ title: 'Lasted', value: space => space.ended - space.time, show: ns => format.duration(ns) },
-			{ title: 'Started by', text: true, value: space => space.command ||
-				(space.parent ? `a fork of ${space.parent.pid}` : 'running before the trace') },
+			{ title: 'Started by', text: true, show: text => el('div.brief', { title: text }, text),
+				value: space => space.command ||
+					(space.parent ? `a fork of ${space.parent.pid}` : 'running before the trace') },
 		], spaces, 'Faults'));
 }
 
@@ -78,7 +79,8 @@ function recordingHeading(report, spaces) {
 		format.duration(report.full_at)}, when the page was full. Totals, phases and rankings cover it all.`];
 
 	return heading(spaces.length && spaces[0].command || report.program || 'An empty recording',
-		`Traced for ${format.duration(report.duration)} on Linux ${report.kernel || '?'}`, {
+		`Traced for ${format.duration(report.duration)} on Linux ${report.kernel || '?'}` +
+			(spaces.length > 1 ? `, in ${format.count(spaces.length)} address spaces` : ''), {
 			'page faults': format.count(total.faults),
 			'before main': main >= 0 && format.count(sum(phases.slice(0, main), phase => phase.faults)),
 			'major': format.count(total.major),

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 // One address space: its regions, its faults by time and address, and its pages as the slider
 // leaves them.
-/* global CAUSES, UNTOUCHED, Grid, Rows, Scatter, chooser, countBelow, el, faultDetails, faultPages,
+/* global CAUSES, UNMAPPED, UNTOUCHED, Grid, Rows, Scatter, chooser, countBelow, el, faultDetails, faultPages,
    format, inherited, legendEntry, onWidth, regionsOf, regionsWithin, section, spaceName, swatch,
    tabs, tip */
 /* exported Replay */
@@ -92,7 +92,7 @@ class Replay {
 		Object.assign(this, { space, counts, changes: inherited(space, 'changes').concat(space.changes) });
 		this.regions = regionsOf(this.changes, space.faults);
 		this.legend.replaceChildren(...[...CAUSES.values()].filter(cause => counts.has(cause))
-			.map(cause => this.toggle(cause)), legendEntry('span', UNTOUCHED));
+			.map(cause => this.toggle(cause)), legendEntry('span', UNTOUCHED), legendEntry('span', UNMAPPED));
 		this.zoom(null);
 	}
 
@@ -316,7 +316,7 @@ class Replay {
 
 			if (latest && !this.hidden.has(latest.kind.mark))
 				return latest.kind.mark;
-			return this.cells.mapped[cell] ? UNTOUCHED : null;
+			return this.cells.mapped[cell] ? UNTOUCHED : UNMAPPED;
 		});
 	}
 

@@ -42,7 +42,7 @@ function fold(regions) {
 			const inside = last && object && objects.size && objectOf(last) === object;
 
 			if (last && !isOpen(object) && !isOpen(objectOf(last)) &&
-			    (inside || (excess > 0 && foldingCost(last, group) <= limit))) {
+				(inside || (excess > 0 && foldingCost(last, group) <= limit))) {
 				group.regions.forEach(region => last.regions.push(region));
 				last.weight += group.weight;
 				excess--;
