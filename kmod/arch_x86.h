@@ -5,6 +5,7 @@
 
 #include <linux/mm.h>
 #include <linux/sched.h>
+#include <linux/uaccess.h>
 #include <vmview/abi.h>
 
 /*
@@ -46,6 +47,22 @@ static inline unsigned int arch_levels(void)
 static inline pgd_t *arch_user_root(struct mm_struct *mm)
 {
 	return mm->pgd + (boot_cpu_has(X86_FEATURE_PTI) ? PTRS_PER_PGD : 0);
+}
+
+/*
+ * Copies from the direct map, and survives both a page that has left it and a memory error that
+ * nobody has met yet. Without ERMS, copy_mc_to_kernel() is a bare memcpy() that survives neither.
+ */
+static inline bool arch_copy_ram(void *to, const void *from, size_t size)
+{
+	bool copied;
+
+	if (!boot_cpu_has(X86_FEATURE_ERMS))
+		return !copy_from_kernel_nofault(to, from, size);
+	pagefault_disable();
+	copied = !copy_mc_to_kernel(to, from, size);
+	pagefault_enable();
+	return copied;
 }
 
 void arch_describe_process(struct mm_struct *mm, struct vmview_process *process);

@@ -5,7 +5,6 @@
  */
 #include <linux/magic.h>
 #include <linux/memory_hotplug.h>
-#include <linux/uaccess.h>
 
 #include "arch_x86.h"
 #include "memory.h"
@@ -32,9 +31,7 @@ static int copy_from_leaf(pte_t leaf, unsigned int shift, unsigned long addr, vo
 	page = pfn_to_online_page(arch_leaf_pfn(leaf, shift) + index);
 	if (!page || PageHWPoison(page) || PageHWPoison(compound_head(page)))
 		return -EFAULT;
-	if (copy_from_kernel_nofault(buffer, page_address(page) + offset_in_page(addr), size))
-		return -EFAULT;
-	return 0;
+	return arch_copy_ram(buffer, page_address(page) + offset_in_page(addr), size) ? 0 : -EFAULT;
 }
 
 struct copy {
