@@ -31,8 +31,8 @@
 #define COMPAT_PG_REFERENCED BIT(PG_referenced)
 #endif
 
-/* How smaps counts a page under migration, whose map count cannot be read. */
-#define COMPAT_MIGRATING_IS_SHARED KERNEL_SINCE(6, 11)
+/* How smaps counts a page behind a non-present entry, when it leaves the map count unread. */
+#define COMPAT_UNCOUNTED_IS_SHARED KERNEL_SINCE(6, 11)
 
 /* Since 6.18 the word is wrapped in a struct. */
 static __always_inline unsigned long compat_page_flags(const struct page *page)
@@ -70,6 +70,7 @@ struct nonpresent {
 	enum vmview_state state; /* SWAP, MIGRATING, DEVICE or MARKER */
 	u64 frame;
 	bool guard;
+	bool counted; /* smaps goes by the map count of this DEVICE page */
 };
 
 static inline u64 compat_swap_frame(swp_entry_t entry)
@@ -87,7 +88,8 @@ static __always_inline struct nonpresent compat_nonpresent(pte_t pte)
 	if (softleaf_is_migration(entry))
 		return (struct nonpresent){ VMVIEW_STATE_MIGRATING, softleaf_to_pfn(entry) };
 	if (softleaf_is_device_private(entry) || softleaf_is_device_exclusive(entry))
-		return (struct nonpresent){ VMVIEW_STATE_DEVICE, softleaf_to_pfn(entry) };
+		return (struct nonpresent){ VMVIEW_STATE_DEVICE, softleaf_to_pfn(entry),
+					    .counted = softleaf_is_device_private(entry) };
 	return (struct nonpresent){ VMVIEW_STATE_MARKER, 0, softleaf_is_guard_marker(entry) };
 }
 #else
@@ -109,7 +111,9 @@ static __always_inline struct nonpresent compat_nonpresent(pte_t pte)
 	if (is_migration_entry(entry))
 		return (struct nonpresent){ VMVIEW_STATE_MIGRATING, swp_offset_pfn(entry) };
 	if (is_device_private_entry(entry) || is_device_exclusive_entry(entry))
-		return (struct nonpresent){ VMVIEW_STATE_DEVICE, swp_offset_pfn(entry) };
+		return (struct nonpresent){ VMVIEW_STATE_DEVICE, swp_offset_pfn(entry),
+					    .counted = is_device_private_entry(entry) ||
+						       !COMPAT_UNCOUNTED_IS_SHARED };
 	return (struct nonpresent){ VMVIEW_STATE_MARKER, 0, compat_is_guard(entry) };
 }
 #endif

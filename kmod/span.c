@@ -154,16 +154,16 @@ static void describe_nonpresent(pte_t pte, unsigned long index, struct span *spa
 	struct nonpresent entry = compat_nonpresent(pte);
 	struct vmview_run *run = &span->run;
 
-	if (entry.state == VMVIEW_STATE_MIGRATING) {
-		/* smaps counts it as resident, though its map count means nothing. */
-		apply_traits(span, folio_traits(page_folio(pfn_to_page(entry.frame))));
-		if (COMPAT_MIGRATING_IS_SHARED)
-			run->flags |= VMVIEW_PAGE_SHARED;
-	} else if (entry.state == VMVIEW_STATE_DEVICE) {
-		/* A page that is lent to a device stays mapped, and fork shares it. */
-		struct page *first = pfn_to_page(entry.frame);
+	if (entry.counted && run->page_shift == PAGE_SHIFT) {
+		/* A page that has moved to a device stays mapped, and fork shares it. */
+		struct page *page = pfn_to_page(entry.frame);
 
-		apply_traits(span, page_traits(first + index, first));
+		apply_traits(span, page_traits(page, page));
+	} else if (entry.state == VMVIEW_STATE_MIGRATING || entry.state == VMVIEW_STATE_DEVICE) {
+		/* smaps counts the rest as resident, whatever their map count. */
+		apply_traits(span, folio_traits(page_folio(pfn_to_page(entry.frame))));
+		if (COMPAT_UNCOUNTED_IS_SHARED)
+			run->flags |= VMVIEW_PAGE_SHARED;
 	}
 	if (entry.guard)
 		run->flags |= VMVIEW_PAGE_GUARD;
