@@ -5,12 +5,14 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "source/devices.h"
 #include "source/pagemap.h"
 #include "source/process.h"
 #include "source/smaps.h"
 
 struct procfs {
 	struct pagemap pagemap;
+	struct devices *devices;
 	int memory; /* -1 if the user may not read it */
 };
 
@@ -26,6 +28,8 @@ static bool procfs_load(struct target *target, struct space *space, enum vmview_
 	listed = smaps_load(target->proc, detail == VMVIEW_QUERY_LAYOUT ? "maps" : "smaps", range,
 			    space, procfs->pagemap.merged);
 	code = errno;
+	if (!range.start && range.end == RANGE_ALL.end)
+		devices_note(procfs->devices, space, detail != VMVIEW_QUERY_LAYOUT);
 	for (unsigned int i = 0; runs && i < space->regions->len; i++)
 		pagemap_load(&procfs->pagemap, space, space_region(space, i), range,
 			     detail == VMVIEW_QUERY_FRAMES);
@@ -35,13 +39,13 @@ static bool procfs_load(struct target *target, struct space *space, enum vmview_
 	return listed || process_fail(&target->process, code, error);
 }
 
-/* /proc/PID/mem would fault in what is absent, so ask pagemap first. */
+/* /proc/PID/mem would fault in what is absent and read devices, so ask about both first. */
 static size_t procfs_read(struct target *target, uint64_t address, void *buffer, size_t size)
 {
 	const struct procfs *procfs = target->state;
 	const size_t resident = pagemap_resident(&procfs->pagemap, address, size);
-	const ssize_t count =
-		resident ? pread(procfs->memory, buffer, resident, (off_t)address) : 0;
+	const size_t safe = devices_distance(procfs->devices, address, resident);
+	const ssize_t count = safe ? pread(procfs->memory, buffer, safe, (off_t)address) : 0;
 
 	return count < 0 ? 0 : (size_t)count;
 }
@@ -51,6 +55,7 @@ static void procfs_close(struct target *target)
 	struct procfs *procfs = target->state;
 
 	pagemap_close(&procfs->pagemap);
+	devices_free(procfs->devices);
 	if (procfs->memory >= 0)
 		close(procfs->memory);
 	g_free(procfs);
@@ -69,6 +74,7 @@ bool procfs_attach(struct target *target, const char *remedy, GError **error)
 
 	if (!pagemap_open(&procfs.pagemap, target->proc))
 		return process_fail(&target->process, errno, error);
+	procfs.devices = devices_new(target->proc);
 	procfs.memory = openat(target->proc, "mem", O_RDONLY | O_CLOEXEC);
 	target->source = &procfs_source;
 	target->state = g_memdup2(&procfs, sizeof(procfs));
