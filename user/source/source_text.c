@@ -5,7 +5,6 @@
 #include <fcntl.h>
 #include <grp.h>
 #include <stdio.h>
-#include <sys/fsuid.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -59,7 +58,10 @@ static int open_regular(const char *path, size_t *size, const char **failure)
 	return fd;
 }
 
-/* Root may well be running somebody else's program, so root's targets get nobody's rights. */
+/*
+ * Root may well be running somebody else's program, so root's targets get nobody's rights.
+ * setfsuid() would leave CAP_SYS_PTRACE, with which /proc/PID/cwd leads past closed directories.
+ */
 static int open_as_user(const struct target *target, const char *path, size_t *size,
 			const char **failure)
 {
@@ -68,19 +70,16 @@ static int open_as_user(const struct target *target, const char *path, size_t *s
 	g_autoptr(GArray) groups = groups_of(target);
 	static gid_t own[NGROUPS_MAX];
 	const int own_count = getgroups(NGROUPS_MAX, own);
+	const gid_t own_gid = getegid();
 	int fd = -1;
 
 	*failure = "vmview cannot act as the program's user";
 	if (setgroups(groups->len, (const gid_t *)groups->data))
 		return -1;
-	setfsgid(gid);
-	setfsuid(uid);
-	/* They report no failure, but a second call returns what the first one set. */
-	if ((gid_t)setfsgid(gid) == gid && (uid_t)setfsuid(uid) == uid)
+	if (!setegid(gid) && !seteuid(uid))
 		fd = open_regular(path, size, failure);
-	setfsuid(geteuid());
-	setfsgid(getegid());
-	setgroups((size_t)own_count, own);
+	if (seteuid(0) || setegid(own_gid) || setgroups((size_t)own_count, own))
+		g_error("cannot become root again: %s", g_strerror(errno));
 	if (!target->process.uid && *failure == g_strerror(EACCES))
 		*failure = "for root's programs, only files that all may read are shown";
 	return fd;
