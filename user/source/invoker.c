@@ -127,6 +127,23 @@ FILE *invoker_create(const char *path, GError **error)
 	return fd < 0 ? NULL : fdopen(fd, "w");
 }
 
+/* The kernel follows the links: realpath() would follow those that fs.protected_symlinks bars. */
+char *invoker_replaceable(const char *path)
+{
+	g_autoptr(GError) error = NULL;
+	const int handle = invoker_open(path, O_PATH, &error);
+	g_autofree char *link = g_strdup_printf("/proc/self/fd/%d", handle);
+	struct stat status;
+	char *name = NULL;
+
+	if (handle < 0)
+		return error->code == ENOENT ? g_strdup(path) : NULL;
+	if (!fstat(handle, &status) && S_ISREG(status.st_mode) && status.st_nlink)
+		name = g_file_read_link(link, NULL);
+	close(handle);
+	return name;
+}
+
 FILE *invoker_create_beside(const char *path, char **name, GError **error)
 {
 	g_autofree char *pattern = g_strconcat(path, ".XXXXXX", NULL);

@@ -21,6 +21,11 @@ void invoker_leave(void);
 int invoker_open(const char *path, int flags, GError **error);
 /* An empty file to write to. */
 FILE *invoker_create(const char *path, GError **error);
+/*
+ * The name that a rename should replace to put a file at `path`, past any links. NULL if something
+ * other than a regular file is there, or the invoker may not go there. The caller frees it.
+ */
+char *invoker_replaceable(const char *path);
 /* A new file beside `path`, to be renamed over it once whole. The caller frees its name. */
 FILE *invoker_create_beside(const char *path, char **name, GError **error);
 bool invoker_rename(const char *from, const char *to, GError **error);

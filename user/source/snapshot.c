@@ -60,8 +60,7 @@ static bool write_beside(const char *path, const GByteArray *body, GError **erro
 bool snapshot_write(const char *path, struct space *space, GError **error)
 {
 	g_autoptr(GByteArray) body = snapshot_encode(space);
-	g_autofree char *resolved = realpath(path, NULL);
-	struct stat status;
+	g_autofree char *resolved = NULL;
 	FILE *file;
 
 	if (!body)
@@ -69,8 +68,9 @@ bool snapshot_write(const char *path, struct space *space, GError **error)
 			    "the process changed too much while it was read; try again");
 	if (body->len > BODY_MAX)
 		return fail(error, EFBIG, "the snapshot would be above the limit of 1 GiB");
-	if (stat(path, &status) || S_ISREG(status.st_mode))
-		return write_beside(resolved ? resolved : path, body, error);
+	resolved = invoker_replaceable(path);
+	if (resolved)
+		return write_beside(resolved, body, error);
 	/* Renaming would replace a pipe or a device, where the user means to write into it. */
 	file = invoker_create(path, error);
 	return file && write_and_close(file, body, path, error);
