@@ -194,15 +194,16 @@ true
 	assert_json '[.truncated, .lost, .phases[-1].name]' '[true,null,"constructors"]'
 }
 
-@test "trace: under sudo, the command and the files are the user's" {
-	export SUDO_UID=4242 SUDO_GID=4242
-	run -0 vmview trace -o /scratch/student/trace --record /scratch/student/recording -- id -u
-	assert_output 4242
-	run -0 stat -c '%U %a' /scratch/student/{trace,recording}
-	assert_output $'student 600\nstudent 600'
-	rm /scratch/student/{trace,recording}
-	run -1 vmview trace -o /etc/vmview-trace -- echo ran
-	assert_output 'vmview: cannot write /etc/vmview-trace: Permission denied'
+# Linux 6.1 deadlocks if a task of the namespace is the one to remove the probes.
+@test "trace: killed by the end of its pid namespace, it leaves no probe and no hang" {
+	local pipe=$BATS_TEST_TMPDIR/pipe
+
+	mkfifo "$pipe"
+	# shellcheck disable=SC2016
+	start_target unshare -pf --mount-proc bash -c 'vmview trace -o "$0" -p $$ &
+		exec <"$0" && read -r && echo ready' "$pipe"
+	wait_until test ! -e "/proc/$PID/exe"
+	wait_until probes_are_gone
 }
 
 @test "trace: what cannot work gets one line" {

@@ -6,10 +6,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/capability.h>
-#include <signal.h>
+#include <linux/io_uring.h>
 #include <sys/ioctl.h>
 #include <sys/mount.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -26,7 +25,6 @@ void bpf_object__destroy_skeleton(struct bpf_object_skeleton *s);
 #endif
 #include "probes.skel.h"
 
-#define PROC_PID_INIT_INO 0xEFFFFFFC
 #define BTF_PATH "/sys/kernel/btf/vmlinux"
 #define THP_DIRECTORY "/sys/kernel/mm/transparent_hugepage"
 #define CHUNK_BYTES (PROBE_CHUNK_ENTRIES * PAGE_BYTES)
@@ -188,51 +186,28 @@ static bool attach(struct probe_set *set, GError **error)
 	return fd >= 0;
 }
 
-static void close_all_but(const GArray *attachments, int pipe)
-{
-	int highest = pipe;
-
-	array_for_each(const int, fd, attachments)
-		highest = MAX(highest, *fd);
-	closefrom(highest + 1);
-	for (int fd = 0; fd < highest; fd++) {
-		bool kept = fd == pipe;
-
-		array_for_each(const int, attachment, attachments)
-			kept |= *attachment == fd;
-		if (!kept)
-			close(fd);
-	}
-}
-
-static bool in_first_pid_namespace(void)
-{
-	struct stat status;
-
-	return !stat("/proc/self/ns/pid", &status) && status.st_ino == PROC_PID_INIT_INO;
-}
-
 /*
- * Detaching waits for several grace periods, in whoever closes the last descriptor. So that
- * is a child, which holds nothing else and exits as soon as vmview's end of a pipe closes.
+ * Detaching waits for several grace periods, in whoever drops the last reference. If that is a
+ * task of a pid namespace that is ending, Linux 6.1 deadlocks. So the last references are those of
+ * an idle io_uring, which a kernel worker drops once it is closed. Without one, vmview waits.
  */
-static void keeper_start(struct probe_set *set)
+static int keeper_new(const GArray *attachments)
 {
-	sigset_t all;
-	int ends[2];
-	char never;
+	struct io_uring_params parameters = { 0 };
+	const int keeper = (int)syscall(SYS_io_uring_setup, 1, &parameters);
 
-	/* Linux 6.1 deadlocks if a pid namespace ends while one of its tasks is detaching. */
-	if (!in_first_pid_namespace() || pipe2(ends, O_CLOEXEC))
-		return;
-	if (!fork()) {
-		sigfillset(&all);
-		sigprocmask(SIG_BLOCK, &all, NULL);
-		close_all_but(set->attachments, ends[0]);
-		_exit(read(ends[0], &never, 1) != 0);
-	}
-	close(ends[0]);
-	set->keeper = ends[1];
+	if (keeper < 0 || !syscall(SYS_io_uring_register, keeper, IORING_REGISTER_FILES,
+				   attachments->data, attachments->len))
+		return keeper;
+	close(keeper);
+	return -1;
+}
+
+static void attachments_close(GArray *attachments)
+{
+	array_for_each(const int, fd, attachments)
+		close(*fd);
+	g_array_set_size(attachments, 0);
 }
 
 static bool install(struct probe_set *set, size_t ring_size, GError **error)
@@ -247,7 +222,9 @@ static bool install(struct probe_set *set, size_t ring_size, GError **error)
 	set->milestone_program = bpf_program__fd(set->skeleton->progs.task_milestone);
 	if (!attach(set, error))
 		return false;
-	keeper_start(set);
+	set->keeper = keeper_new(set->attachments);
+	if (set->keeper >= 0)
+		attachments_close(set->attachments);
 	return true;
 }
 
@@ -263,8 +240,7 @@ struct probe_set *probe_set_new(size_t ring_size, GError **error)
 
 void probe_set_free(struct probe_set *set)
 {
-	array_for_each(const int, fd, set->attachments)
-		close(*fd);
+	attachments_close(set->attachments);
 	g_array_unref(set->attachments);
 	probes__destroy(set->skeleton);
 	if (set->keeper >= 0)

@@ -13,12 +13,12 @@ struct probe_set {
 	volatile struct probe_control *control;
 	int ring, milestone_program;
 	GArray *attachments; /* descriptors */
-	int keeper; /* see keeper_start() */
+	int keeper; /* see keeper_new() */
 };
 
 /* Whether this kernel and these privileges allow tracing, as far as can be told without trying. */
 bool probe_set_check(GError **error);
-/* It forks, so call it before starting threads. The size is a power of two. */
+/* The size is a power of two. */
 struct probe_set *probe_set_new(size_t ring_size, GError **error);
 void probe_set_free(struct probe_set *set);
 DEFINE_CLEANUP(probe_set)
