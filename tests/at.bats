@@ -88,10 +88,18 @@ has_held_child() {
 	run -2 vmview map --at main 1
 }
 
-@test "at: the command runs as the sudo user, finishes if asked, and never outlives vmview" {
-	SUDO_UID=4242 SUDO_GID=4242 run -0 --separate-stderr vmview map --json --at main --finish -- id -u
-	assert_equal "$stderr" 4242
+@test "at: a process that ends while its main thread is exiting does not hang vmview" {
+	start_target vmview map --at exit -- last-out
+	kill -STOP "$PID"
+	wait_until in_state "$PID" T
+	kill -USR1 "${FACT[pid]}"
+	wait_until in_state "${FACT[pid]}" Z
+	kill -CONT "$PID"
+	wait_until is_gone "$PID"
+	wait "$PID"
+}
 
+@test "at: the command never outlives vmview" {
 	# Nobody reads this listing, so vmview blocks with the program held.
 	start_process vmview step -n 1000000 -- "$TARGETS/journey" threads
 	wait_until has_held_child

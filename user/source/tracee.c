@@ -10,11 +10,13 @@
 #include "model/syscall.h"
 #include "model/x86_calls.h"
 #include "source/launch.h"
+#include "source/thread_file.h"
 
 #define TRACE_OPTIONS                                                                        \
 	(PTRACE_O_EXITKILL | PTRACE_O_TRACEEXEC | PTRACE_O_TRACECLONE | PTRACE_O_TRACEEXIT | \
 	 PTRACE_O_TRACESYSGOOD)
 #define SYSCALL_TRAP (SIGTRAP | 0x80)
+#define NAP_MAX_MICROSECONDS 10000
 
 struct traced_thread {
 	pid_t tid;
@@ -256,11 +258,47 @@ static void thread_interrupt(void *tid G_GNUC_UNUSED, void *data, void *context 
 		ptrace(PTRACE_INTERRUPT, thread->tid, NULL, NULL);
 }
 
+static int worker_is_running(void *tid, void *data, void *context)
+{
+	const struct tracee *tracee = context;
+
+	return GPOINTER_TO_INT(tid) != tracee->pid && thread_is_running(tid, data, NULL);
+}
+
+/*
+ * A main thread that is killed as it exits makes no last stop, and wait() reports its death only
+ * after that of the others, which are being held. So it alone must be looked at in /proc.
+ */
+static bool main_event_is_coming(const struct tracee *tracee)
+{
+	const int tasks = open("/proc", O_PATH | O_DIRECTORY | O_CLOEXEC);
+	struct thread main_thread = { .tid = tracee->pid };
+	siginfo_t event = { 0 };
+
+	for (gulong nap = 1; !waitid(P_ALL, 0, &event, WEXITED | WNOHANG | WNOWAIT | __WALL) &&
+			     !event.si_pid && thread_file_stat(tasks, &main_thread);
+	     nap = MIN(2 * nap, NAP_MAX_MICROSECONDS))
+		g_usleep(nap);
+	close(tasks);
+	return main_thread.state != 'Z';
+}
+
+static void stops_await(struct tracee *tracee)
+{
+	while (g_hash_table_find(tracee->threads, thread_is_running, NULL)) {
+		if (g_hash_table_size(tracee->threads) == 1 ||
+		    g_hash_table_find(tracee->threads, worker_is_running, tracee) ||
+		    main_event_is_coming(tracee))
+			event_await(tracee);
+		else
+			thread_forget(tracee, tracee->pid);
+	}
+}
+
 void tracee_hold(struct tracee *tracee)
 {
 	g_hash_table_foreach(tracee->threads, thread_interrupt, NULL);
-	while (g_hash_table_find(tracee->threads, thread_is_running, NULL))
-		event_await(tracee);
+	stops_await(tracee);
 }
 
 bool tracee_set_breakpoints(struct tracee *tracee, const struct breakpoints *breakpoints,
@@ -307,8 +345,7 @@ void tracee_release(struct tracee *tracee)
 	tracee_hold(tracee);
 	while ((thread = g_hash_table_find(tracee->threads, thread_has_trap, NULL))) {
 		thread_resume(NULL, thread, tracee);
-		while (g_hash_table_find(tracee->threads, thread_is_running, NULL))
-			event_await(tracee);
+		stops_await(tracee);
 	}
 	g_hash_table_foreach(tracee->threads, thread_detach, tracee);
 	threads_forget(tracee);
