@@ -29,11 +29,13 @@ setup() {
 }
 
 @test "why: each kind of crash gets its verdict, address and function" {
+	set_kernel /proc/sys/vm/nr_hugepages 0
 	assert_verdicts crash 'null_call null-pointer' 'huge_frame stack-overflow' \
 		'write_constant write-to-readonly' 'execute_data execute-data' 'unmapped unmapped' \
 		'no_access no-access' 'non_canonical non-canonical' 'past_end past-end-of-file' \
 		'misaligned misaligned' 'divide arithmetic' 'trap illegal-instruction' \
-		'no_room_to_report stack-overflow dive'
+		'no_room_to_report stack-overflow dive' 'kernel_address kernel-address' \
+		'no_huge_page bus-error' 'privileged protection-fault'
 	assert_verdicts crash-32 'null_member null-pointer' 'overflow_thread stack-overflow dive' \
 		'reported null-pointer null_member'
 	assert_verdicts crash-O2 'write_literal write-to-readonly'

@@ -149,6 +149,11 @@ static KEEP void non_canonical(void)
 	*wild = 1;
 }
 
+static KEEP void kernel_address(void)
+{
+	depth = *(volatile int *)doomed((void *)(uintptr_t)0xffffffff81000000ULL);
+}
+
 static KEEP void smashed_return(void)
 {
 	void *volatile *frame = __builtin_frame_address(0);
@@ -162,6 +167,16 @@ static KEEP void past_end(void)
 
 	must(fd >= 0);
 	depth = *(volatile int *)doomed((char *)map(2 * MIB, PROT_READ, fd) + MIB);
+}
+
+/* The page is promised, though the kernel has no huge page to give. */
+static KEEP void no_huge_page(void)
+{
+	char *page = mmap(NULL, 2 * MIB, PROT_READ | PROT_WRITE,
+			  MAP_PRIVATE | MAP_ANONYMOUS | MAP_HUGETLB | MAP_NORESERVE, -1, 0);
+
+	must(page != MAP_FAILED);
+	*(volatile char *)doomed(page) = 1;
 }
 
 static KEEP void misaligned(void)
@@ -254,8 +269,10 @@ int main(int argc, char **argv)
 		WAY(unmapped),
 		WAY(no_access),
 		WAY(non_canonical),
+		WAY(kernel_address),
 		WAY(smashed_return),
 		WAY(past_end),
+		WAY(no_huge_page),
 		WAY(misaligned),
 		WAY(divide),
 		WAY(trap),

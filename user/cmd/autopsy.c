@@ -188,6 +188,13 @@ static uint64_t file_size_at(const struct scene *scene, uint64_t address)
 	return known ? (uint64_t)status.st_size : UNKNOWN;
 }
 
+/* A list of mappings alone does not say which are of huge pages. */
+static void flags_refresh(const struct scene *scene, uint64_t address)
+{
+	target_load_runs(scene->target, scene->space, VMVIEW_QUERY_TOTALS,
+			 (struct range){ address, address + 1 }, NULL);
+}
+
 struct crash *autopsy_perform(const struct scene *scene, struct thread *thread,
 			      const struct stop *fatal, const struct stop *handled)
 {
@@ -205,9 +212,11 @@ struct crash *autopsy_perform(const struct scene *scene, struct thread *thread,
 	crash->location = frame_locate(scene, crash, crash->first_frame);
 	crash->own = frame_locate(scene, crash, own_frame(crash));
 	crash->culprit = x86_culprit_find(scene, crash);
-	crash->file_size = crash->signal.si_signo == SIGBUS ?
-				   file_size_at(scene, crash->attempt.address) :
-				   UNKNOWN;
+	crash->file_size = UNKNOWN;
+	if (crash->signal.si_signo == SIGBUS) {
+		flags_refresh(scene, crash->attempt.address);
+		crash->file_size = file_size_at(scene, crash->attempt.address);
+	}
 	if (crash->signal.si_signo == SIGABRT)
 		crash->last_words = last_words_read(scene);
 	verdict_reach(crash);
