@@ -52,12 +52,12 @@ ${FACT[hblks]} ${FACT[hblkhd]} $((before - $(anonymous_bytes)))"
 	for program in heaps heaps-static-32; do
 		start_user_target "$program" states
 		filter=''
-		for state in "${states[@]}" aligned; do
+		for state in "${states[@]}" aligned far_aligned; do
 			filter+="chunk(\"${FACT[$state]}\").state, "
 		done
 		run -0 as_user vmview heap "$PID" --json
 		assert_json "${CHUNK}[$filter .source, .states.top.count] | join(\" \")" \
-			"${states[*]} mmapped procfs 1"
+			"${states[*]} mmapped mmapped procfs 1"
 	done
 }
 

@@ -71,6 +71,7 @@ static void states(void)
 
 	named("mmapped", MIB);
 	fact_address("aligned", aligned_alloc(256, MIB));
+	fact_address("far_aligned", aligned_alloc(2 * MIB, MIB));
 	free(small);
 	free(large);
 	filled(20000); /* sorts those two into their bins */

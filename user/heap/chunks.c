@@ -80,10 +80,12 @@ static uint64_t aligned_header(struct walk *walk, const struct part *block)
 	const size_t word = walk->peek->word;
 	uint64_t header[HEADER_WORDS];
 
-	for (uint64_t align = 2 * (uint64_t)MALLOC_ALIGNMENT; align <= PAGE_BYTES; align *= 2) {
-		const uint64_t lead = align - LINKS * word, address = block->start + lead;
+	for (uint64_t align = 2 * (uint64_t)MALLOC_ALIGNMENT; align < block->end - block->start;
+	     align *= 2) {
+		const uint64_t address = ((block->start + align) & -align) - LINKS * word;
 
-		if (read_header(walk, address, block->end, header) && header[PREV_SIZE] == lead &&
+		if (read_header(walk, address, address + 1, header) &&
+		    header[PREV_SIZE] == address - block->start &&
 		    header[SIZE] == block->end - address + IS_MMAPPED)
 			return address;
 	}
