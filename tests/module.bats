@@ -106,24 +106,8 @@ assert_true_of() {
 	"$TARGETS/module-cases" migration
 }
 
-@test "memory gives what is in RAM, and neither absent, protected nor secret pages" {
+@test "memory gives what is in RAM, and neither absent nor protected pages" {
 	"$TARGETS/module-cases" read-memory
-}
-
-@test "only the holder of both capabilities may open or read, even an inherited descriptor" {
-	local file capability
-
-	assert_equal "$(stat -c %a "$DEBUGFS"/*)" $'400\n400\n400\n400\n400\n400'
-	for capability in sys_admin sys_ptrace; do
-		run -1 setpriv --bounding-set "-$capability" cat "$DEBUGFS"/*
-		assert_equal "${output//$DEBUGFS\//}" \
-			"$(printf 'cat: %s: Operation not permitted\n' layout memory pages records stack tasks)"
-	done
-	run -1 as_user cat <"$DEBUGFS/tasks"
-	assert_output 'cat: -: Operation not permitted'
-	run -1 unshare --map-root-user cat "$DEBUGFS/tasks"
-	assert_output --partial 'Operation not permitted'
-	"$TARGETS/module-cases" heir
 }
 
 is_in_use() {

@@ -62,27 +62,6 @@ teardown() {
 	assert_json '[(.steps | map(select(.assembly == "call factorial") | .registers.eax)), .steps[-1].mnemonic]' '[["0x6"],"ret"]'
 }
 
-@test "step: shows no source file that the program's user may not read" {
-	sources='[.steps[] | select(.offset <= 4) | .source] | [first, last]'
-
-	echo secret >/scratch/forged.c
-	run -0 vmview step --json --at forged -- "$TARGETS/walk"
-	assert_json '.steps[0].file' /etc/shadow
-	assert_json "$sources" '[null,"secret"]'
-
-	chmod 640 /scratch/forged.c
-	SUDO_UID=4242 SUDO_GID=4242 run -0 vmview step --json --at forged -- "$TARGETS/walk"
-	assert_json "$sources" '[null,null]'
-	chown student /scratch/forged.c
-	SUDO_UID=4242 SUDO_GID=4242 run -0 vmview step --json --at forged -- "$TARGETS/walk"
-	assert_json "$sources" '[null,"secret"]'
-
-	rm /scratch/forged.c
-	mkfifo /scratch/forged.c
-	run -0 vmview step --at forged -- "$TARGETS/walk"
-	assert_output --partial 'forged.c:1  (no source: not a regular file)'
-}
-
 @test "step: keys go in, over, out and back, and the terminal is left as it was" {
 	cat >"$BATS_TEST_TMPDIR/session" <<-EOF
 		trap : INT

@@ -10,23 +10,22 @@ LOCKDOWN=/sys/kernel/security/lockdown
 	echo integrity >$LOCKDOWN
 	assert_regex "$(<$LOCKDOWN)" '\[integrity\]'
 
-	assert grep -q "^$$ " /sys/kernel/debug/vmview/tasks
+	run -0 "$TARGETS/module-access" root
+	assert_output 'open=ok read=ok seek=ok'
 	output=$(vmview addr --json $$ main)
 	assert_json '[.source, (.addresses[0].bytes | length > 0)]' '["module",true]'
 }
 
 @test "under confidentiality lockdown it refuses even an open file, and vmview says why" {
-	local file
-
-	exec {file}</sys/kernel/debug/vmview/layout
-	echo confidentiality >$LOCKDOWN
-	run -1 cat - /sys/kernel/debug/vmview/* <&"$file"
-	assert_equal "${#lines[@]}" 7
-	assert_equal "$(grep -c ': Operation not permitted$' <<<"$output")" 7
+	run -0 "$TARGETS/module-access" root-in-lockdown
+	assert_output 'open=EPERM read=EPERM seek=EPERM'
+	assert_regex "$(<$LOCKDOWN)" '\[confidentiality\]'
 
 	run -0 vmview $$
 	assert_output --partial 'confidentiality lockdown'
 	assert_output --partial "main thread"
 	run -1 vmview --source=module $$
 	assert_output --regexp '^vmview: confidentiality lockdown .*lockdown=integrity'
+	run -1 vmview trace -- /bin/true
+	assert_output --regexp '^vmview: .*confidentiality lockdown'
 }

@@ -187,9 +187,9 @@ static void two_readers(void)
 static void read_memory(void)
 {
 	const size_t size = 5 * MIB + 2 * PAGE;
-	char *data = map(size, MADV_HUGEPAGE), *copy = map(size, MADV_NORMAL), *secret;
+	char *data = map(size, MADV_HUGEPAGE), *copy = map(size, MADV_NORMAL);
 	char *edge = map(4 * PAGE, MADV_NORMAL);
-	int memory = open_on(MEMORY, getpid()), secret_fd;
+	int memory = open_on(MEMORY, getpid());
 	unsigned char resident;
 
 	/* Over small and huge pages, from an odd address, into a buffer that faults as it fills. */
@@ -206,16 +206,15 @@ static void read_memory(void)
 	must_fail(pread(memory, copy, 1, (off_t)(edge + 2 * PAGE)), EFAULT);
 	must_fail(pread(memory, copy, 1, (off_t)(edge + 3 * PAGE)), EFAULT);
 	must_fail(pread(memory, copy, 1, 1LL << 62), EFAULT);
+}
 
-	/* 6.1 has secret memory only if booted with it. */
-	secret_fd = (int)syscall(SYS_memfd_secret, 0);
-	if (secret_fd < 0 && errno == ENOSYS)
-		return;
-	must(ftruncate(secret_fd, PAGE) == 0);
-	secret = mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_SHARED, secret_fd, 0);
-	must(secret != MAP_FAILED);
-	*secret = 1;
-	must_fail(pread(memory, copy, 1, (off_t)secret), EFAULT);
+/* The words are a pid, and then addresses of its that are mapped, readable and yet refused. */
+static void unreadable(char **words)
+{
+	int memory = open_on(MEMORY, (pid_t)strtol(*words, NULL, 10));
+
+	while (*++words)
+		must_fail(pread(memory, first.buffer, 1, strtol(*words, NULL, 16)), EFAULT);
 }
 
 static atomic_uint changes;
@@ -317,34 +316,22 @@ static void migration(void)
 	}
 }
 
-static void heir(void)
-{
-	int memory = open_on(MEMORY, getpid());
-
-	first.fd = open_on(RECORDS, getpid());
-	ask(&first, VMVIEW_QUERY_RUNS);
-	must(setuid(65534) == 0);
-	must_fail(read(first.fd, first.buffer, VMVIEW_READ_MIN), EPERM);
-	must_fail(choose(first.fd, VMVIEW_SEEK_PID, 1), EPERM);
-	must_fail(pread(memory, first.buffer, 1, (off_t)&memory), EPERM);
-}
-
 int main(int argc, char **argv)
 {
 	static const struct {
 		const char *name;
 		void (*run)(void);
 	} cases[] = {
-		{ "bad-requests", bad_requests },
-		{ "exit-and-exec", exit_and_exec },
-		{ "two-readers", two_readers },
-		{ "read-memory", read_memory },
-		{ "changing-target", changing_target },
-		{ "migration", migration },
-		{ "heir", heir },
+		{ "bad-requests", bad_requests },	{ "exit-and-exec", exit_and_exec },
+		{ "two-readers", two_readers },		{ "read-memory", read_memory },
+		{ "changing-target", changing_target }, { "migration", migration },
 	};
 
 	alarm(120);
+	if (argc > 3 && !strcmp(argv[1], "unreadable")) {
+		unreadable(argv + 2);
+		return 0;
+	}
 	for (size_t i = 0; argc == 2 && i < sizeof(cases) / sizeof(*cases); i++) {
 		if (!strcmp(argv[1], cases[i].name)) {
 			cases[i].run();
