@@ -21,7 +21,7 @@ all: build/vmview labs running-kmod
 # The command
 
 LINKED_LIBRARIES := glib-2.0 zlib json-c libelf libdw libbpf libseccomp
-LOADED_LIBRARIES := capstone
+LOADED_LIBRARIES := capstone ncursesw
 LIBRARY_CFLAGS := $(patsubst -I%,-isystem %, \
 	$(shell pkg-config --cflags $(LINKED_LIBRARIES) $(LOADED_LIBRARIES) 2>/dev/null))
 # Loading shared libraries is most of a short command's time, so these four are built in. Those

@@ -233,7 +233,7 @@ static void narrate(struct tracing *tracing)
 	spool_end_at(tracing->spool, 0);
 }
 
-bool tracing_feed(struct tracing *tracing, struct sink *sinks, uint64_t ns)
+enum tracing_supply tracing_feed(struct tracing *tracing, struct sink *sinks, uint64_t ns)
 {
 	const uint64_t deadline = spool_now() + ns;
 
@@ -241,12 +241,13 @@ bool tracing_feed(struct tracing *tracing, struct sink *sinks, uint64_t ns)
 	while (!spool_would_wait(tracing->spool)) {
 		AUTO(batch) batch = spool_next(tracing->spool);
 
-		if (batch)
-			batch_narrate(tracing, batch);
+		if (!batch)
+			return TRACING_OVER;
+		batch_narrate(tracing, batch);
 		if (spool_now() > deadline)
-			return true;
+			return TRACING_BEHIND;
 	}
-	return false;
+	return TRACING_CAUGHT_UP;
 }
 
 uint64_t tracing_dropped(const struct tracing *tracing)

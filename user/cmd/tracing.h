@@ -31,11 +31,17 @@ DEFINE_CLEANUP(tracing)
  */
 int tracing_run(struct tracing *tracing, struct sink *sinks, FILE *out, GError **error);
 
+enum tracing_supply {
+	TRACING_CAUGHT_UP,
+	TRACING_BEHIND,
+	TRACING_OVER
+};
+
 /*
- * In place of that, for a caller with a loop of its own and a request with no command: feeds the
- * sinks what has arrived, for about `ns` at most. Returns whether more is waiting.
+ * In place of tracing_run(), for a caller with a loop of its own and a request with no command:
+ * feeds the sinks what has arrived, for about `ns` at most.
  */
-bool tracing_feed(struct tracing *tracing, struct sink *sinks, uint64_t ns);
+enum tracing_supply tracing_feed(struct tracing *tracing, struct sink *sinks, uint64_t ns);
 /* The events that the kernel's buffer has had no room for. */
 uint64_t tracing_dropped(const struct tracing *tracing);
 

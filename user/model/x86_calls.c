@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/x86_calls.h"
 
+#include <errno.h>
 #include <sys/mman.h>
 
 #include "model/syscall.h"
@@ -29,13 +30,23 @@ bool x86_syscall_maps_code(const struct vmview_registers *registers)
 		       syscall_number(word_size, word_size == 4 ? "mmap2" : "mmap");
 }
 
+static int64_t syscall_result(const struct vmview_registers *registers)
+{
+	return x86_word_size(registers) == 4 ? (int32_t)registers->ax : (int64_t)registers->ax;
+}
+
 bool x86_syscall_may_restart(const struct vmview_registers *registers)
 {
-	const int64_t result =
-		x86_word_size(registers) == 4 ? (int32_t)registers->ax : (int64_t)registers->ax;
+	const int64_t result = syscall_result(registers);
 
 	return x86_syscall_number(registers) >= 0 && result <= -ERESTARTSYS &&
 	       result >= -ERESTART_RESTARTBLOCK;
+}
+
+bool x86_syscall_has_returned(const struct vmview_registers *registers)
+{
+	return x86_syscall_number(registers) >= 0 && syscall_result(registers) != -ENOSYS &&
+	       !x86_syscall_may_restart(registers);
 }
 
 uint64_t x86_first_argument(const struct vmview_registers *registers, uint64_t stacked)

@@ -17,6 +17,8 @@ int x86_syscall_number(const struct vmview_registers *registers);
 bool x86_syscall_maps_code(const struct vmview_registers *registers);
 /* Whether a signal has interrupted the syscall, which the kernel may yet start again. */
 bool x86_syscall_may_restart(const struct vmview_registers *registers);
+/* At a stop on the way in or out. A call that fails with ENOSYS looks like the first. */
+bool x86_syscall_has_returned(const struct vmview_registers *registers);
 
 /* At a function's first instruction, given the word above the return address. */
 uint64_t x86_first_argument(const struct vmview_registers *registers, uint64_t stacked);

@@ -150,14 +150,15 @@ bool process_pulse(pid_t pid, struct pulse *pulse)
 	return true;
 }
 
-GArray *process_children(int proc)
+GArray *process_children(pid_t pid)
 {
 	GArray *children = g_array_new(false, false, sizeof(pid_t));
-	g_autoptr(GArray) threads = proc_list(proc, "task");
+	g_autofree char *tasks = g_strdup_printf("/proc/%d/task", pid);
+	g_autoptr(GArray) threads = proc_list(AT_FDCWD, tasks);
 
 	array_for_each(const pid_t, tid, threads) {
-		g_autofree char *name = g_strdup_printf("task/%d/children", *tid);
-		g_autofree char *text = proc_read(proc, name, NULL);
+		g_autofree char *path = g_strdup_printf("%s/%d/children", tasks, *tid);
+		g_autofree char *text = proc_read(AT_FDCWD, path, NULL);
 		pid_t child;
 
 		for (char *rest = text; rest && (child = (pid_t)strtol(rest, &rest, 10));)

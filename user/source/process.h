@@ -26,7 +26,7 @@ struct pulse {
 /* False if the process is gone. */
 bool process_pulse(pid_t pid, struct pulse *pulse);
 /* Those of all its threads, as pid_t. */
-GArray *process_children(int proc);
+GArray *process_children(pid_t pid);
 /* From smaps_rollup; or UNKNOWN. */
 uint64_t process_pss(int proc);
 /* The errors above, and ESTALE and EACCES, in words. Returns false. */
