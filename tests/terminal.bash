@@ -12,10 +12,14 @@ screen_has() {
 	[[ $output == *"$1"* ]]
 }
 
-# press KEYS EXPECTED
+await_screen() {
+	wait_until screen_has "$1"
+}
+
+# press KEYS... EXPECTED
 press() {
-	terminal send-keys "$1"
-	wait_until screen_has "$2"
+	terminal send-keys "${@:1:$#-1}"
+	await_screen "${!#}"
 }
 
 end_terminal() {

@@ -6,13 +6,13 @@
 
 extern const struct command map_command, pages_command, addr_command, stack_command, step_command,
 	why_command, link_command, heap_command, trace_command, cow_command, top_command,
-	save_command, diff_command, report_command, lab_command, doctor_command;
+	watch_command, save_command, diff_command, report_command, lab_command, doctor_command;
 
 static const struct command *const commands[] = {
-	&map_command,	&pages_command,	 &addr_command, &stack_command,
-	&step_command,	&why_command,	 &link_command, &heap_command,
-	&trace_command, &cow_command,	 &top_command,	&save_command,
-	&diff_command,	&report_command, &lab_command,	&doctor_command,
+	&map_command, &pages_command,  &addr_command, &stack_command, &step_command,
+	&why_command, &link_command,   &heap_command, &trace_command, &cow_command,
+	&top_command, &watch_command,  &save_command, &diff_command,  &report_command,
+	&lab_command, &doctor_command,
 };
 
 static void print_help(FILE *out)
