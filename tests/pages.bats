@@ -100,6 +100,7 @@ look_with() {
 	vmview cow --source="$1" "$PID" "${FACT[child]}"
 	vmview save --source="$1" "$PID" -o "$BATS_TEST_TMPDIR/$1.snapshot"
 	vmview top --source="$1"
+	vmview watch --source="$1" -n 1 "$PID"
 } >/dev/null
 
 both_processes() {

@@ -356,8 +356,8 @@ static unsigned int show_rule(const struct board *board, const struct outlook *o
 		pane_column(board, board->panes[0].watched != board->focus) +
 		(unsigned int)((viewport->cursor - strip.range.start) / strip.cell_bytes);
 	g_autofree char *words =
-		g_strdup_printf("─ %s a cell%s%s ", format_size(strip.cell_bytes).text,
-				outlook->follows ? ", following" : "",
+		g_strdup_printf("%s a cell%s%s ", format_size(strip.cell_bytes).text,
+				outlook->follows ? ", follows" : "",
 				(const char *[]){ "", ", all lit", ", unlit" }[outlook->lighting]);
 	struct term *term = board->term;
 
