@@ -126,7 +126,7 @@ static void capture_running_threads(void)
 	pthread_t thread;
 
 	must(pthread_create(&thread, NULL, run, NULL) == 0);
-	must(pthread_create(&thread, NULL, run, &thread) == 0);
+	must(pthread_create(&thread, NULL, run, bytes) == 0);
 	for (int i = 0; i < CAPTURES; i++)
 		collect(fd, getpid(), VMVIEW_QUERY_STACKS, bytes);
 }
