@@ -96,6 +96,7 @@ include user/labs/labs.mk
 include tests/programs.mk
 include tests/guest.mk
 include tests/stress.mk
+include tests/fuzz.mk
 include tests/lint.mk
 include packaging/install.mk
 
@@ -107,6 +108,7 @@ make test         the whole suite   [TESTS=tests/map.bats] [FILTER=regex] [LEVEL
 make test-all     the same on all three kernels
 make stress       races against the module, on all four kernels   [QUICK=1] [SEED=n] [RACES=names]
 make bench        vmview beside its peers   [BENCH=name] [QUICK=1]
+make fuzz         bad input for every parser   [FUZZ=target] [RUNS=n] [QUICK=1]
 make kmod         build/kmod/KERNEL/vmview.ko
 make guest        build all that tests/guest/run needs
 make lint         formatting, warnings and static analysis   [FILES=...]
