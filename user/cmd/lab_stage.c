@@ -217,9 +217,8 @@ bool stage_show(struct stage *stage, const char *line, GError **error)
 /* Much else would change what the loader, malloc or the compiler does. */
 static void environment_pin(unsigned int columns)
 {
-	static const char *const kept[] = {
-		"PATH", "HOME", "TMPDIR", "SUDO_UID", "SUDO_GID", NULL
-	};
+	static const char *const kept[] = { "PATH",	"HOME",	    "TMPDIR", "LD_LIBRARY_PATH",
+					    "SUDO_UID", "SUDO_GID", NULL };
 	g_auto(GStrv) names = g_listenv();
 
 	for (char **name = names; *name; name++)

@@ -7,6 +7,7 @@ COMPILE = gcc -std=gnu11 -D_GNU_SOURCE -Wall -g -ffile-prefix-map="$$PWD"=. -O0 
 	-fno-stack-protector -fno-stack-clash-protection -fcf-protection=none -U_FORTIFY_SOURCE \
 	-fPIE -pie -Wl,-z,lazy,-z,relro,-z,separate-code,-z,noexecstack
 
+FLAGS =
 .DEFAULT_GOAL := all
 .PHONY: all
 all: $(PROGRAMS)

@@ -222,9 +222,12 @@ static GArray *read_path(struct reader *reader)
 			continue;
 		}
 		key = take_name(&reader->at);
-		for (unsigned int i = 0; i < from->len; i++)
-			items_add(items, *key ? json_object_object_get(from->pdata[i], key) :
-						from->pdata[i]);
+		for (unsigned int i = 0; i < from->len; i++) {
+			struct json_object *field = from->pdata[i];
+
+			if (!*key || json_object_object_get_ex(from->pdata[i], key, &field))
+				items_add(items, field);
+		}
 	}
 	for (unsigned int i = 0; i < items->len; i++) {
 		struct value value = value_from_json(items->pdata[i]);
