@@ -43,9 +43,9 @@ static void snapshot_take(struct input input)
 		"diff @ " OTHER_SNAPSHOT,
 		"diff --json " OTHER_SNAPSHOT " @",
 		"diff @ @",
-#ifdef HTML
-		"report --html @",
-#endif
+		"watch --from @",
+		"report --html - @",
+		"report --folded - @",
 	};
 
 	scratch_fill(&file, 0, input.bytes, input.size);
@@ -66,10 +66,8 @@ static void recording_take(struct input input)
 		"report --by phase @",
 		"report --by syscall @",
 		"report --by function --json @",
-#ifdef HTML
-		"report --html @",
-		"report --folded @",
-#endif
+		"report --html - @",
+		"report --folded - @",
 	};
 
 	scratch_fill(&file, 0, input.bytes, input.size);

@@ -9,7 +9,7 @@
 #include "fuzz.h"
 
 extern const struct command map_command, pages_command, addr_command, stack_command, link_command,
-	heap_command, save_command, diff_command, report_command;
+	heap_command, save_command, diff_command, report_command, watch_command;
 
 struct call {
 	const struct command *command;
@@ -70,7 +70,8 @@ static char *text_of(const struct scratch *scratch)
 		fuzz_fail("the output is not UTF-8:\n%.4000s", g_strescape(text, "\n"));
 	for (const char *at = text; *at; at++)
 		if ((uint8_t)*at < ' ' && *at != '\n' && *at != '\t')
-			fuzz_fail("the output has a control character: %.200s", g_strescape(at, ""));
+			fuzz_fail("the output has a control character: %.200s",
+				  g_strescape(at, ""));
 	return text;
 }
 
@@ -115,7 +116,7 @@ int output_of_command(const char *line, const char *subject)
 {
 	static const struct command *const commands[] = {
 		&map_command,  &pages_command, &addr_command, &stack_command,  &link_command,
-		&heap_command, &save_command,  &diff_command, &report_command,
+		&heap_command, &save_command,  &diff_command, &report_command, &watch_command,
 	};
 	g_auto(GStrv) words = g_strsplit(line, " ", -1);
 	/* The parser moves them about. */

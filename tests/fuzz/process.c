@@ -53,7 +53,8 @@ static void as_why(pid_t pid, unsigned int variety)
 
 static void as_at_and_trace(pid_t pid)
 {
-	static const char *const places[] = { "main", "rest", "frames.c:55", "target.h:66", "wait" };
+	static const char *const places[] = { "main", "rest", "frames.c:55", "target.h:66",
+					      "wait" };
 	AUTO(scene) scene = scene_open(pid, &(GError *){ NULL });
 	const struct object *object = space_executable(scene->space);
 	g_autoptr(GArray) spots = g_array_new(false, false, sizeof(struct where_spot));
@@ -144,8 +145,8 @@ static void heap_prepare(void)
 
 static void stack_prepare(void)
 {
-	LIST(programs, "frames", "frames-O2", "frames-32", "frames-no-cfi", "predicaments handler 1",
-	     "predicaments locked", "predicaments deep 40");
+	LIST(programs, "frames", "frames-O2", "frames-32", "frames-no-cfi",
+	     "predicaments handler 1", "predicaments locked", "predicaments deep 40");
 	LIST(commands, "stack @", "stack --json @", "stack --brief @", "why");
 
 	prepare(AREA_STACK | AREA_REGISTERS, programs, commands);

@@ -128,15 +128,16 @@ void __wrap_x86_stop_visit(int tasks, GPtrArray *threads, thread_visitor *visit,
 /* A random word is seldom of interest. One that is nearly right, or right elsewhere, is. */
 static struct patch patch_for(const struct specimen *specimen, const struct fault *fault)
 {
-	static const uint64_t extremes[] = { 0,		 1,	    INT8_MAX,	    INT32_MAX,
+	static const uint64_t extremes[] = { 0,		 1,	    INT8_MAX,	     INT32_MAX,
 					     UINT32_MAX, INT64_MAX, UINT64_MAX - 15, UINT64_MAX };
 	const struct area *areas = (const struct area *)specimen->areas->data;
 	const struct area *area = &areas[fault->area % specimen->areas->len];
 	const struct word *words = (const struct word *)area->words->data;
 	const struct word other = words[fault->other % area->words->len];
 	struct patch patch = { area->kind, words[fault->word % area->words->len],
-			       area->kind == AREA_FILE ? 1U << "\0\0\0\0\1\2\2\3"[fault->width % 8] :
-							 specimen->word_size };
+			       area->kind == AREA_FILE ?
+				       1U << "\0\0\0\0\1\2\2\3"[fault->width % 8] :
+				       specimen->word_size };
 	const uint64_t own = patch.word.value, amount = (uint64_t)fault->amount;
 	const uint64_t values[] = {
 		own ^ UINT64_C(1) << amount % (8 * patch.size),
@@ -172,8 +173,9 @@ void specimen_spoil(struct specimen *specimen, struct input faults)
 		g_array_append_val(patches, patch);
 	}
 	if (specimen->file)
-		scratch_fill(&spoiled_file, 0, specimen->file->data,
-			     patches_apply(AREA_FILE, 0, specimen->file->data, specimen->file->len));
+		scratch_fill(
+			&spoiled_file, 0, specimen->file->data,
+			patches_apply(AREA_FILE, 0, specimen->file->data, specimen->file->len));
 }
 
 /* The file's words begin at every byte. In memory, those that are 0 are mostly unused. */
@@ -262,8 +264,8 @@ static pid_t spawn(const char *command)
 	int fd;
 
 	if (!g_spawn_async_with_pipes(NULL, argv, (char *[]){ "SECRET=x", NULL },
-				      G_SPAWN_DO_NOT_REAP_CHILD, settle_child, NULL, &pid, NULL, &fd,
-				      NULL, NULL))
+				      G_SPAWN_DO_NOT_REAP_CHILD, settle_child, NULL, &pid, NULL,
+				      &fd, NULL, NULL))
 		fuzz_fail("cannot start %s", line);
 	output = fdopen(fd, "r");
 	while (!g_str_equal(said, "ready\n"))

@@ -63,8 +63,8 @@ static uint64_t any_address(void)
 
 static uint64_t any_pid(void)
 {
-	const uint64_t pids[] = { child, child, child, child, getpid(), zombie,
-				  2,	 0,	any_number(), (UINT64_C(1) << 32) + child };
+	const uint64_t pids[] = { child,  child, child, child,	      getpid(),
+				  zombie, 2,	 0,	any_number(), (UINT64_C(1) << 32) + child };
 
 	return pids[roll(COUNT(pids))];
 }
@@ -103,7 +103,8 @@ static void check_records(const char *start, ssize_t size)
 
 		memcpy(&header, start + at, sizeof(header));
 		at += header.size;
-		must(header.type >= VMVIEW_RECORD_PROCESS && header.type <= VMVIEW_RECORD_STACK_BYTES);
+		must(header.type >= VMVIEW_RECORD_PROCESS &&
+		     header.type <= VMVIEW_RECORD_STACK_BYTES);
 		must(header.size >= sizeof(header) && header.size % 8 == 0 && at <= size);
 	}
 }
@@ -197,10 +198,12 @@ static void fuzz(long count)
 		else if (file < BINARY_FILES)
 			seek_binary(fds[file]);
 		else
-			note(lseek(fds[file], (off_t)roll(2 * PAGE) - 100, (int)roll(SEEK_END + 1)));
+			note(lseek(fds[file], (off_t)roll(2 * PAGE) - 100,
+				   (int)roll(SEEK_END + 1)));
 	}
 	check_truth(fds, layout);
-	printf("%ld calls: %ld records, %ld bytes, %ld refusals\n", count, records, bytes, refusals);
+	printf("%ld calls: %ld records, %ld bytes, %ld refusals\n", count, records, bytes,
+	       refusals);
 	must(records && refusals);
 }
 

@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "elf/bounds.h"
 #include "model/x86.h"
 
 #define DEBUG_DIRECTORY "/usr/lib/debug/.build-id"
@@ -138,6 +139,19 @@ static struct image *image_read(Elf *elf, GError **error)
 	return image;
 }
 
+static struct image *image_read_file(int fd, GError **error)
+{
+	GError *refusal = NULL;
+	Elf *elf;
+
+	elf_version(EV_CURRENT);
+	elf = bounds_begin(fd, &refusal);
+	if (!refusal)
+		return image_read(elf, error);
+	g_propagate_error(error, refusal);
+	return NULL;
+}
+
 /* Each file stays open, and a process can have more libraries than the usual 1,024. */
 static void allow_more_descriptors(int fd)
 {
@@ -164,8 +178,7 @@ struct image *binary_open(int fd, GError **error)
 			      status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
 	image = g_hash_table_lookup(images, key);
 	if (!image) {
-		elf_version(EV_CURRENT);
-		image = image_read(elf_begin(fd, ELF_C_READ, NULL), error);
+		image = image_read_file(fd, error);
 		if (image) {
 			g_hash_table_insert(images, g_steal_pointer(&key), image);
 			allow_more_descriptors(fd);
