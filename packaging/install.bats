@@ -7,23 +7,22 @@ RELEASE=$(uname -r)
 
 setup_file() {
 	export PATH=/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin:$PWD/tests/guest/bin
-	# To save minutes of emulation: no debug information, and the second build from the first's cache.
-	export CCACHE_DIR=/run/ccache DEBIAN_KERNEL_USE_CCACHE=1 CCACHE_NOCOMPRESS=1
-	echo "export MAKEFLAGS='KCFLAGS=-g0 CONFIG_DEBUG_INFO_BTF_MODULES= CONFIG_PAHOLE_VERSION=0 PAHOLE=false'" \
-		>/run/vmview.conf
-	# Nor do the manual's index and depmod's thousands of other modules concern us.
-	rm -f /var/lib/man-db/auto-update
+	# The headers' package would bring pahole, for the module's BTF.
+	export MAKEFLAGS='CONFIG_DEBUG_INFO_BTF_MODULES= CONFIG_PAHOLE_VERSION=0 PAHOLE=false'
+	keep-on-disk /usr/bin/{cat,dash,find,grep,make,mkdir,rm,sed,uname} \
+		/usr/lib/x86_64-linux-gnu/lib{m.so.6,pcre2-8.so.0,selinux.so.1}
+
+	# depmod would read thousands of other modules.
 	mount -t tmpfs modules /lib/modules
 	mkdir "/lib/modules/$RELEASE"
 	cp "$LINUX/usr/lib/modules/$RELEASE"/modules.{builtin,builtin.modinfo,order} "/lib/modules/$RELEASE"
-	mount -t tmpfs headers "$LINUX/usr"
-	tar -xf "$WORK/headers.tar" -C "$LINUX"
-
-	dpkg --install --no-triggers "$DKMS"/*.deb
-	mv /run/vmview.conf /etc/dkms
-	# What this machine has of its own is not under test.
-	dpkg --purge --no-triggers vmview vmview-dkms 2>/dev/null
-	make -s -C "$WORK/clone" uninstall
+	mount -t tmpfs dpkg /var/lib/dpkg
+	tar -xf "$WORK/dpkg.tar" -C /var/lib/dpkg
+	# Nor are this machine's DKMS modules, or its key, any business of the guest's.
+	mkdir -p /var/lib/dkms
+	mount -t tmpfs dkms /var/lib/dkms
+	dpkg --install "$DKMS"/*.deb
+	[[ ! $(command -v vmview) ]] || fail "uninstall this machine's own vmview first: the guest sees it"
 }
 
 setup() {
@@ -32,10 +31,8 @@ setup() {
 	rm -f "/lib/modules/$RELEASE/build"
 }
 
-# What installing the kernel's headers package does.
 add_headers() {
 	ln -s "$LINUX/usr/src/linux-headers-$RELEASE" "/lib/modules/$RELEASE/build"
-	/etc/kernel/header_postinst.d/dkms "$RELEASE"
 }
 
 assert_advice() {
@@ -79,7 +76,6 @@ away() {
 	unshare --mount sh -c 'mount -t tmpfs none "$0" && exec "$@"' "$CHECKOUT" "$@"
 }
 
-# The guest's layer of RAM is out of reach, so this looks where anything could have been put.
 assert_nothing_left() {
 	assert [ ! -e /sys/module/vmview ]
 	run -1 modprobe vmview
@@ -94,23 +90,25 @@ assert_nothing_left() {
 	run -0 dpkg-deb --field "$CHECKOUT"/build/vmview_*.deb Depends
 	assert_output --regexp 'libcapstone[0-9].*libdw.*libncursesw'
 
-	dpkg --install --no-triggers "$CHECKOUT"/build/vmview_*.deb
+	dpkg --install "$CHECKOUT"/build/vmview_*.deb
 	assert_advice 'the module is not installed (install vmview-dkms, or dkms and then make install)'
-	ln -s "$LINUX/usr/src/linux-headers-$RELEASE" "/lib/modules/$RELEASE/build"
-	dpkg --install --no-triggers "$CHECKOUT"/build/vmview-dkms_*.deb
+	add_headers
+	dpkg --install "$CHECKOUT"/build/vmview-dkms_*.deb
 	assert_works /usr
 
 	# The package's module is not make's to remove.
 	make -s -C "$WORK/clone" uninstall
 	assert [ -e /sys/module/vmview ]
-	dpkg --purge --no-triggers vmview vmview-dkms
+	dpkg --purge vmview vmview-dkms
 	assert_nothing_left
 }
 
 @test "make install in a clone does the same, and the module follows a kernel's headers" {
 	(umask 077 && make -s -C "$WORK/clone" install)
 	assert_advice "the module is not built for this kernel (apt install linux-headers-$RELEASE)"
+	# What installing the headers' package does.
 	add_headers
+	/etc/kernel/header_postinst.d/dkms "$RELEASE"
 	assert_works /usr/local
 
 	make -s -C "$WORK/clone" uninstall
