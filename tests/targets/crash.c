@@ -248,40 +248,37 @@ static KEEP void survives(void)
 
 int main(int argc, char **argv)
 {
-#define WAY(function)               \
-	{                           \
-#function, function \
-	}
+#define WAY(way) .name = #way, .function = way
 	static const struct {
 		const char *name;
 		void (*function)(void);
 	} ways[] = {
-		WAY(null_member),
-		WAY(null_chain),
-		WAY(null_call),
-		WAY(null_argument),
-		WAY(dive),
-		WAY(overflow_thread),
-		WAY(huge_frame),
-		WAY(write_constant),
-		WAY(write_literal),
-		WAY(execute_data),
-		WAY(unmapped),
-		WAY(no_access),
-		WAY(non_canonical),
-		WAY(kernel_address),
-		WAY(smashed_return),
-		WAY(past_end),
-		WAY(no_huge_page),
-		WAY(misaligned),
-		WAY(divide),
-		WAY(trap),
-		WAY(privileged),
-		WAY(assertion),
-		WAY(double_free),
-		WAY(reported),
-		WAY(no_room_to_report),
-		WAY(survives),
+		{ WAY(null_member) },
+		{ WAY(null_chain) },
+		{ WAY(null_call) },
+		{ WAY(null_argument) },
+		{ WAY(dive) },
+		{ WAY(overflow_thread) },
+		{ WAY(huge_frame) },
+		{ WAY(write_constant) },
+		{ WAY(write_literal) },
+		{ WAY(execute_data) },
+		{ WAY(unmapped) },
+		{ WAY(no_access) },
+		{ WAY(non_canonical) },
+		{ WAY(kernel_address) },
+		{ WAY(smashed_return) },
+		{ WAY(past_end) },
+		{ WAY(no_huge_page) },
+		{ WAY(misaligned) },
+		{ WAY(divide) },
+		{ WAY(trap) },
+		{ WAY(privileged) },
+		{ WAY(assertion) },
+		{ WAY(double_free) },
+		{ WAY(reported) },
+		{ WAY(no_room_to_report) },
+		{ WAY(survives) },
 	};
 
 	setbuf(stdout, NULL);

@@ -17,9 +17,11 @@
 
 enum reader { NOBODY, SMAPS, MODULE, READERS };
 
-static struct {
+struct turn {
 	atomic_int wanted, working; /* enum reader */
-} *turn;
+};
+
+static struct turn *turn;
 
 static char *ballast;
 static size_t ballast_size;
