@@ -41,7 +41,7 @@ inheritable() {
 	stop_targets
 	# The other commands take --at as these do, and open nothing more.
 	for command in {stack,'heap --source=procfs',"save -o $OWN/save"}' --at main --finish' \
-		"step -n 1 --finish -o $OWN/step" "why -o $OWN/why" "cow -o $OWN/cow" \
+		"step -n 1 --finish -o $OWN/step" "why -o $OWN/why" "cow -o $OWN/cow" watch \
 		"trace -o $OWN/trace --record $OWN/recording"; do
 		# shellcheck disable=SC2086
 		start_process "${SUDO[@]}" vmview $command -- "$TARGETS/tour"
@@ -71,6 +71,8 @@ inheritable() {
 		run -1 "${SUDO[@]}" vmview $command $OWN/link -- true
 		assert_output "vmview: cannot write $OWN/link: Permission denied"
 	done
+	run -1 "${SUDO[@]}" vmview lab heap --copy /etc/vmview-new
+	assert_output 'vmview: cannot make the directory /etc/vmview-new: Permission denied'
 	run -1 "${SUDO[@]}" vmview save $$ -o /etc/vmview-new
 	assert_output 'vmview: cannot write /etc/vmview-new: Permission denied'
 	assert_equal "$(<$CLOSED/file)" precious
@@ -86,11 +88,17 @@ inheritable() {
 		assert_output "vmview: cannot open $CLOSED/snapshot: Permission denied"
 	done
 
+	run -1 "${SUDO[@]}" vmview lab $CLOSED
+	assert_output "vmview: cannot read $CLOSED/lesson: Permission denied"
+
 	set_kernel /proc/sys/fs/protected_symlinks 1
 	echo precious >$CLOSED/file
 	as_user ln -s $CLOSED/file /scratch/planted
-	run -1 vmview save $$ -o /scratch/planted
-	assert_output 'vmview: cannot write /scratch/planted: Permission denied'
+	for command in "save $$ -o" "report $CLOSED/snapshot --"{html,folded}; do
+		# shellcheck disable=SC2086
+		run -1 vmview $command /scratch/planted
+		assert_output 'vmview: cannot write /scratch/planted: Permission denied'
+	done
 	assert_equal "$(<$CLOSED/file)" precious
 }
 
@@ -142,8 +150,13 @@ assert_source() {
 	run -0 vmview save -o $CLOSED/snapshot --at exit --finish -- "${program[@]}"
 	assert_line in-memory
 	run -0 vmview trace --json -o $CLOSED/trace --record $CLOSED/recording -- "${program[@]}"
-	for file in "$CLOSED"/*; do
-		assert grep -q secrets "$file"
-		run -1 grep -aiE 'in-memory|696e2d6d656d|6f6d656d2d6e69|in-the-env|696e2d746865' "$file"
+	for file in $CLOSED/{snapshot,recording}; do
+		# The page carries its data packed.
+		vmview report "$file" --html - | sed -n '/^H4sI/,/</{s/<.*//;p}' | base64 -d |
+			gunzip >"$file.page"
+		vmview report "$file" --folded "$file.folded"
 	done
+	assert_equal "$(grep -aL secrets $CLOSED/*)" ''
+	# As text, as bytes in hexadecimal, or as a word.
+	run -1 grep -ailE 'in-memory|696e2d6d656d|6f6d656d2d6e69|in-the-env|696e2d746865' $CLOSED/*
 }

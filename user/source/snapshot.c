@@ -3,14 +3,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
-#include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 
 #include "model/pages.h"
 #include "model/snapshot.h"
 #include "source/invoker.h"
+#include "source/whole_file.h"
 
 /* Enough for 256 GiB in 4 KiB pages, no two of them in neighbouring frames. */
 #define BODY_MAX GIB
@@ -22,58 +21,21 @@ struct header {
 	uint64_t size;
 };
 
-static bool write_and_close(FILE *file, const GByteArray *body, const char *path, GError **error)
-{
-	const struct header header = { SNAPSHOT_MAGIC, SNAPSHOT_VERSION,
-				       (uint32_t)crc32(0, body->data, body->len), body->len };
-	/* A pipe or a device has nothing to sync, and says EINVAL. */
-	const bool written = fwrite(&header, sizeof(header), 1, file) &&
-			     fwrite(body->data, body->len, 1, file) && !fflush(file) &&
-			     (!fsync(fileno(file)) || errno == EINVAL);
-
-	if (!written)
-		fail_errno(error, "cannot write %s", path);
-	fclose(file);
-	return written;
-}
-
-static bool write_beside(const char *path, const GByteArray *body, GError **error)
-{
-	g_autofree char *temporary = NULL;
-	sigset_t all, before;
-	bool written;
-	FILE *file;
-
-	/* Ctrl-C waits, or it would leave the temporary file behind. */
-	sigfillset(&all);
-	sigprocmask(SIG_BLOCK, &all, &before);
-	file = invoker_create_beside(path, &temporary, error);
-	written = file && write_and_close(file, body, path, error) &&
-		  invoker_rename(temporary, path, error);
-	if (file && !written)
-		invoker_unlink(temporary);
-	signal(SIGXFSZ, SIG_IGN);
-	sigprocmask(SIG_SETMASK, &before, NULL);
-	return written;
-}
-
 bool snapshot_write(const char *path, struct space *space, GError **error)
 {
 	g_autoptr(GByteArray) body = snapshot_encode(space);
-	g_autofree char *resolved = NULL;
-	FILE *file;
+	struct header header;
 
 	if (!body)
 		return fail(error, EAGAIN,
 			    "the process changed too much while it was read; try again");
 	if (body->len > BODY_MAX)
 		return fail(error, EFBIG, "the snapshot would be above the limit of 1 GiB");
-	resolved = invoker_replaceable(path);
-	if (resolved)
-		return write_beside(resolved, body, error);
-	/* Renaming would replace a pipe or a device, where the user means to write into it. */
-	file = invoker_create(path, error);
-	return file && write_and_close(file, body, path, error);
+	header = (struct header){ SNAPSHOT_MAGIC, SNAPSHOT_VERSION,
+				  (uint32_t)crc32(0, body->data, body->len), body->len };
+	return whole_file_write(
+		path, (struct piece[]){ { &header, sizeof(header) }, { body->data, body->len } }, 2,
+		error);
 }
 
 static bool header_read(FILE *file, const char *path, struct header *header, GError **error)

@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <signal.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "source/invoker.h"
@@ -45,12 +44,11 @@ static bool write_beside(const char *path, const struct piece *pieces, size_t co
 
 bool whole_file_write(const char *path, const struct piece *pieces, size_t count, GError **error)
 {
-	g_autofree char *resolved = realpath(path, NULL);
-	struct stat status;
+	g_autofree char *resolved = invoker_replaceable(path);
 	FILE *file;
 
-	if (stat(path, &status) || S_ISREG(status.st_mode))
-		return write_beside(resolved ? resolved : path, pieces, count, error);
+	if (resolved)
+		return write_beside(resolved, pieces, count, error);
 	/* Renaming would replace a pipe or a device, where the user means to write into it. */
 	file = invoker_create(path, error);
 	return file && write_and_close(file, path, pieces, count, error);
