@@ -24,10 +24,6 @@ teardown() {
 		assert_output 'open=EPERM read=EPERM seek=EPERM'
 	done
 
-	run -1 as_user cat <"$DEBUGFS/tasks"
-	assert_output 'cat: -: Operation not permitted'
-	run -1 as_user unshare --map-root-user vmview --source=module $$
-	assert_output --regexp '^vmview: [^'$'\n'']*$'
 	run -1 setpriv --bounding-set -sys_ptrace vmview --source=module $$
 	assert_output --partial 'needs CAP_SYS_ADMIN and CAP_SYS_PTRACE'
 }

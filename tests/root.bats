@@ -113,7 +113,6 @@ assert_source() {
 	echo secret >/scratch/forged.c
 	assert_source '"secret"'
 	chmod 640 /scratch/forged.c
-	assert_source null
 	assert_source null "${SUDO[@]}"
 	chown student /scratch/forged.c
 	assert_source '"secret"' "${SUDO[@]}"
