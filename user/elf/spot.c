@@ -42,13 +42,16 @@ static void collect_ranges(Dwarf_Die *function, GArray *ranges)
 }
 
 /* A function may be defined in a namespace, a class, or another function. */
-static void collect_functions(Dwarf_Die *parent, GArray *ranges, unsigned int depth)
+static void collect_functions(Dwarf_Die *parent, GArray *ranges, unsigned int depth,
+			      uintptr_t *last_seen)
 {
 	die_for_each_child(child, parent) {
+		if (!die_is_unseen(&child, last_seen))
+			return;
 		if (dwarf_tag(&child) == DW_TAG_subprogram)
 			collect_ranges(&child, ranges);
 		if (depth < NESTING_MAX)
-			collect_functions(&child, ranges, depth + 1);
+			collect_functions(&child, ranges, depth + 1, last_seen);
 	}
 }
 
@@ -71,7 +74,7 @@ static const struct function_range *function_at(Dwarf_Die *unit, uint64_t addres
 	ranges = g_hash_table_lookup(by_unit, unit->addr);
 	if (!ranges) {
 		ranges = g_array_sized_new(false, false, sizeof(struct function_range), 1);
-		collect_functions(unit, ranges, 0);
+		collect_functions(unit, ranges, 0, &(uintptr_t){ 0 });
 		g_array_sort(ranges, ranges_compare);
 		g_hash_table_insert(by_unit, unit->addr, ranges);
 	}

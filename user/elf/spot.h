@@ -31,6 +31,18 @@ static inline uint64_t spot_file_address(const struct spot *spot)
 	return spot->address - spot->point.object->bias;
 }
 
+/*
+ * For a walk of a whole tree, whose entries lie in rising order. A damaged link to a sibling can
+ * lead back among those seen, and the walk would then take exponential time.
+ */
+static inline bool die_is_unseen(const Dwarf_Die *die, uintptr_t *last_seen)
+{
+	if ((uintptr_t)die->addr <= *last_seen)
+		return false;
+	*last_seen = (uintptr_t)die->addr;
+	return true;
+}
+
 /* These look through the declarations and abstract instances that an entry refers to. */
 uint64_t die_number(Dwarf_Die *die, unsigned int attribute); /* UNKNOWN if it is no constant */
 bool die_reference(Dwarf_Die *die, unsigned int attribute, Dwarf_Die *result);

@@ -8,6 +8,7 @@
 #include "elf/code.h"
 #include "elf/debuginfo.h"
 #include "elf/demangle.h"
+#include "elf/spot.h"
 #include "elf/symbols.h"
 #include "model/x86_calls.h"
 
@@ -294,7 +295,7 @@ bool where_find(const struct where *where, const struct object *object, GArray *
 }
 
 static void hosts_find(Dwarf_Die *scope, const char *name, const char *host, GPtrArray *hosts,
-		       unsigned int depth)
+		       unsigned int depth, uintptr_t *last_seen)
 {
 	Dwarf_Die child;
 
@@ -303,12 +304,14 @@ static void hosts_find(Dwarf_Die *scope, const char *name, const char *host, GPt
 	do {
 		const int tag = dwarf_tag(&child);
 
+		if (!die_is_unseen(&child, last_seen))
+			return;
 		if (tag == DW_TAG_inlined_subroutine && host &&
 		    !g_strcmp0(dwarf_diename(&child), name) &&
 		    !g_ptr_array_find_with_equal_func(hosts, host, g_str_equal, NULL))
 			g_ptr_array_add(hosts, (void *)host);
 		hosts_find(&child, name, tag == DW_TAG_subprogram ? dwarf_diename(&child) : host,
-			   hosts, depth + 1);
+			   hosts, depth + 1, last_seen);
 	} while (hosts->len <= HOSTS_NAMED_MAX && !dwarf_siblingof(&child, &child));
 }
 
@@ -321,7 +324,8 @@ char *where_inlined(const struct where *where, const struct object *object)
 	Dwarf_Die unit;
 
 	while (dwarf && !dwarf_get_units(dwarf, next, &next, NULL, NULL, &unit, NULL))
-		hosts_find(&unit, scope_end ? scope_end + 1 : where->name, NULL, hosts, 0);
+		hosts_find(&unit, scope_end ? scope_end + 1 : where->name, NULL, hosts, 0,
+			   &(uintptr_t){ 0 });
 	if (!hosts->len)
 		return NULL;
 	if (hosts->len > HOSTS_NAMED_MAX) {

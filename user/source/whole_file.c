@@ -49,6 +49,8 @@ bool whole_file_write(const char *path, const struct piece *pieces, size_t count
 
 	if (resolved)
 		return write_beside(resolved, pieces, count, error);
+	/* A reader that goes away has not got the file, and the user must hear of it. */
+	signal(SIGPIPE, SIG_IGN);
 	/* Renaming would replace a pipe or a device, where the user means to write into it. */
 	file = invoker_create(path, error);
 	return file && write_and_close(file, path, pieces, count, error);
