@@ -33,7 +33,7 @@ _vmview_value() {
 
 	[[ $1 != --* ]] || empty=("$1=")
 	case $(_vmview_placeholder "$1") in
-	FILE) _filedir ;;
+	FILE | OUT) _filedir ;;
 	DIRECTORY) _filedir -d ;;
 	PID) _vmview_offer < <(_vmview_pids) ;;
 	# Should the option accept an empty value, --usage keeps the command from running.

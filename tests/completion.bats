@@ -25,7 +25,7 @@ offers() {
 	start_process sleep infinity
 	run -0 offers 'vmview ' 'vmview st' 'vmview link --s' 'vmview top --sort=p' \
 		'vmview trace -e fault,sy' 'vmview map --from ke' 'vmview diff a ke' 'vmview heap ' \
-		'vmview trace -p ' 'vmview pages --at main he' 'vmview lab co' 'vmview why -- readel' \
+		'vmview trace -p ' 'vmview pages --at main he' 'vmview lab lazy' 'vmview why -- readel' \
 		'vmview trace --record='
 	assert_line -n 0 --regexp '^vmview (--version )?addr cow diff doctor .*why'
 	assert_line -n 1 'vmview stack step'
@@ -39,7 +39,7 @@ offers() {
 	refute_line -n 7 --regexp ' 2 '
 	assert_line -n 8 --regexp " $PID( |$)"
 	assert_line -n 9 'vmview pages --at main header heap'
-	assert_line -n 10 'vmview lab cow'
+	assert_line -n 10 'vmview lab lazy-binding'
 	assert_line -n 11 'vmview why -- readelf'
 	assert_line -n 12 --partial 'kept.vms'
 }

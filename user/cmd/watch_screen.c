@@ -7,7 +7,7 @@
 #include "view/picture.h"
 
 #define ESCAPE '\033'
-#define CONTROL(letter) ((letter)&0x1f)
+#define CONTROL(letter) (0x1f & (letter))
 #define OUTPUT_PAGED_BYTES (64 * KIB)
 #define OUTPUT_LINE_BYTES 1024
 
