@@ -46,7 +46,7 @@ teardown() {
 	start_target secrets
 	vvar=$(awk -F- '/\[vvar\]/ { print "0x" $1 }' "/proc/$PID/maps")
 	# The kernel itself would hand the device's bytes over.
-	run -0 dd if="/proc/$PID/mem" bs=1 skip=$((FACT[device])) count=16 status=none
+	run -0 dd if="/proc/$PID/mem" bs=1 skip=$((FACT['device'])) count=16 status=none
 	assert_output in-device-memory
 	"$TARGETS/module-cases" unreadable "$PID" "${FACT[secret]}" "${FACT[device]}" "$vvar"
 

@@ -45,6 +45,7 @@ inheritable() {
 		"trace -o $OWN/trace --record $OWN/recording"; do
 		# shellcheck disable=SC2086
 		start_process "${SUDO[@]}" vmview $command -- "$TARGETS/tour"
+		# shellcheck disable=SC2154
 		grep -qx ready <&"${target_output[$PID]}"
 		read -r child <"/proc/$PID/task/$PID/children" || true
 		assert_equal "$command: $(credentials "$child")" "$command: $user"
