@@ -38,6 +38,12 @@ static inline unsigned int arch_leaf_flags(pte_t leaf)
 	       (arch_leaf_protnone(leaf) ? VMVIEW_PAGE_PROTNONE : 0);
 }
 
+/* Whether two entries differ at most in the bits that the MMU sets by itself. */
+static inline bool arch_same_entry(u64 one, u64 other)
+{
+	return !((one ^ other) & ~(_PAGE_ACCESSED | _PAGE_DIRTY));
+}
+
 static inline unsigned int arch_levels(void)
 {
 	return pgtable_l5_enabled() ? 5 : 4;

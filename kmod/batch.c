@@ -11,7 +11,7 @@ int batch_reserve(struct batch *batch, size_t capacity)
 		return 0;
 
 	batch_free(batch);
-	batch->data = kvmalloc(capacity, GFP_KERNEL_ACCOUNT);
+	batch->data = kvmalloc(capacity, GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
 	if (!batch->data)
 		return -ENOMEM;
 	batch->capacity = capacity;

@@ -23,7 +23,7 @@ static int reader_open(struct inode *inode, struct file *file)
 
 	if (err)
 		return err;
-	reader = kvzalloc(sizeof(*reader), GFP_KERNEL_ACCOUNT);
+	reader = kvzalloc(sizeof(*reader), GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
 	if (!reader)
 		return -ENOMEM;
 

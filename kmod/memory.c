@@ -7,8 +7,10 @@
 #include <linux/memory_hotplug.h>
 
 #include "arch_x86.h"
+#include "compat.h"
 #include "memory.h"
 #include "pgtable.h"
+#include "race.h"
 #include "vma.h"
 
 static bool may_read(struct vm_area_struct *vma)
@@ -18,17 +20,33 @@ static bool may_read(struct vm_area_struct *vma)
 	return !vma->vm_file || file_inode(vma->vm_file)->i_sb->s_magic != SECRETMEM_MAGIC;
 }
 
+/* The old frame of a page under migration keeps its bytes for as long as the entry names it. */
+static int find_frame(pte_t leaf, unsigned int shift, unsigned long *pfn)
+{
+	struct nonpresent entry;
+
+	if (pte_present(leaf)) {
+		*pfn = arch_leaf_pfn(leaf, shift);
+		return 0;
+	}
+	if (pte_none(leaf))
+		return -ENODATA;
+	entry = compat_nonpresent(leaf);
+	*pfn = entry.frame;
+	return entry.state == VMVIEW_STATE_MIGRATING ? 0 : -ENODATA;
+}
+
 /* Copies from within one 4 KiB page. */
 static int copy_from_leaf(pte_t leaf, unsigned int shift, unsigned long addr, void *buffer,
 			  size_t size)
 {
-	unsigned long index = (addr & (BIT(shift) - 1)) >> PAGE_SHIFT;
+	unsigned long index = (addr & (BIT(shift) - 1)) >> PAGE_SHIFT, pfn;
 	struct page *page;
 
-	if (!pte_present(leaf))
+	if (find_frame(leaf, shift, &pfn))
 		return -ENODATA;
 	/* Device memory is not online, and reading a poisoned page raises a machine check. */
-	page = pfn_to_online_page(arch_leaf_pfn(leaf, shift) + index);
+	page = pfn_to_online_page(pfn + index);
 	if (!page || PageHWPoison(page) || PageHWPoison(compound_head(page)))
 		return -EFAULT;
 	return arch_copy_ram(buffer, page_address(page) + offset_in_page(addr), size) ? 0 : -EFAULT;
@@ -40,6 +58,38 @@ struct copy {
 	enum memory_context context;
 };
 
+/*
+ * With no lock, whether @leaf is what @entry still says, and means what it says: whoever holds the
+ * lock may have cleared an entry for a moment, and be waiting for this CPU to flush its TLB.
+ */
+static bool is_settled(const struct slot *slot, pte_t *entry, pte_t leaf)
+{
+	smp_rmb(); /* the leaf or its bytes, then the lock */
+	if (!pte_present(leaf) && spin_is_locked(slot->lock))
+		return false;
+	smp_rmb(); /* the lock, then the entry */
+	return arch_same_entry(pte_val(ptep_get(entry)), pte_val(leaf)) &&
+	       pgtable_slot_stands(slot);
+}
+
+/* The entry is checked around the copy, as fast GUP does. */
+static int copy_unlocked(const struct slot *slot, pte_t *entry, const struct copy *copy,
+			 size_t size)
+{
+	pte_t leaf = ptep_get(entry);
+
+	if (is_settled(slot, entry, leaf)) {
+		int err;
+
+		race_spin();
+		err = copy_from_leaf(leaf, slot->shift, copy->addr, copy->to, size);
+		if (is_settled(slot, entry, leaf))
+			return err;
+	}
+	race_count(RACE_ENTRY_BUSY);
+	return -EAGAIN;
+}
+
 static int copy_from_slot(const struct slot *slot, struct copy *copy)
 {
 	const unsigned long end = min(copy->end, slot->end);
@@ -50,20 +100,15 @@ static int copy_from_slot(const struct slot *slot, struct copy *copy)
 
 	while (copy->addr < end) {
 		size_t size = min(end - copy->addr, PAGE_SIZE - offset_in_page(copy->addr));
-		pte_t leaf = ptep_get(entry);
 		int err;
 
-		/* With no lock, the entry is checked around the copy, as fast GUP does. */
-		if (copy->context == MEMORY_IRQS_OFF && !pgtable_slot_stands(slot))
-			return -ENODATA;
-		err = copy_from_leaf(leaf, slot->shift, copy->addr, copy->to, size);
+		if (copy->context == MEMORY_IRQS_OFF)
+			err = copy_unlocked(slot, entry, copy, size);
+		else
+			err = copy_from_leaf(ptep_get(entry), slot->shift, copy->addr, copy->to,
+					     size);
 		if (err)
 			return err;
-		if (copy->context == MEMORY_IRQS_OFF) {
-			smp_rmb(); /* the bytes, then the entry */
-			if (!pte_same(ptep_get(entry), leaf) || !pgtable_slot_stands(slot))
-				return -ENODATA;
-		}
 
 		copy->addr += size;
 		copy->to += size;
@@ -90,9 +135,12 @@ static int copy_next_slot(struct mm_struct *mm, struct copy *copy)
 		pgtable_find(mm, copy->addr, limit, &slot);
 		return copy_from_slot(&slot, copy);
 	}
+	if (pgtable_hold(vma))
+		return -EINTR;
 	pgtable_lock(vma, copy->addr, limit, &slot);
 	err = copy_from_slot(&slot, copy);
-	pgtable_unlock(vma, &slot);
+	pgtable_unlock(&slot);
+	pgtable_release(vma);
 	return err;
 }
 

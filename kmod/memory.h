@@ -12,7 +12,8 @@ enum memory_context {
 
 /*
  * Returns the bytes copied, which stop short of the first page that cannot be read. If that is the
- * first: -ENODATA when it is not in RAM, -EFAULT when it is unmapped or may not be read.
+ * first: -ENODATA when it is not in RAM, -EFAULT when it is unmapped or may not be read, -EINTR
+ * when the reader is killed, and -EAGAIN when interrupts are off and its entry is being changed.
  */
 ssize_t memory_copy(struct mm_struct *mm, unsigned long addr, void *buffer, size_t size,
 		    enum memory_context context);

@@ -11,6 +11,7 @@
 
 #include "arch_x86.h"
 #include "pgtable.h"
+#include "race.h"
 
 static void end_after(struct slot *slot, unsigned long addr, unsigned int shift,
 		      unsigned long entries)
@@ -105,7 +106,7 @@ void pgtable_find(struct mm_struct *mm, unsigned long addr, unsigned long limit,
 
 bool pgtable_slot_stands(const struct slot *slot)
 {
-	return pte_val(ptep_get(slot->anchor)) == slot->path[slot->depth - 1];
+	return arch_same_entry(pte_val(ptep_get(slot->anchor)), slot->path[slot->depth - 1]);
 }
 
 /* Another process can unhook a shared PMD table without our mmap_lock, but not without this. */
@@ -116,11 +117,29 @@ static struct address_space *table_sharers(struct vm_area_struct *vma)
 		       NULL;
 }
 
+int pgtable_hold(struct vm_area_struct *vma)
+{
+	struct address_space *sharers = table_sharers(vma);
+
+	if (!sharers)
+		return 0;
+	if (down_read_killable(&sharers->i_mmap_rwsem)) {
+		race_count(RACE_KILLED_WAITING);
+		return -EINTR;
+	}
+	race_sleep();
+	return 0;
+}
+
+void pgtable_release(struct vm_area_struct *vma)
+{
+	if (table_sharers(vma))
+		i_mmap_unlock_read(table_sharers(vma));
+}
+
 void pgtable_lock(struct vm_area_struct *vma, unsigned long addr, unsigned long limit,
 		  struct slot *slot) __acquires(RCU) __acquires(slot->lock)
 {
-	if (table_sharers(vma))
-		i_mmap_lock_read(table_sharers(vma));
 	rcu_read_lock();
 	for (;;) {
 		pgtable_find(vma->vm_mm, addr, limit, slot);
@@ -128,26 +147,25 @@ void pgtable_lock(struct vm_area_struct *vma, unsigned long addr, unsigned long 
 			__acquire(slot->lock); /* a hole has no lock; this is for sparse */
 			return;
 		}
+		race_spin();
 		spin_lock(slot->lock);
 		if (pgtable_slot_stands(slot))
 			return;
 		spin_unlock(slot->lock);
+		race_count(RACE_TABLE_RETRY);
 	}
 }
 
-void pgtable_unlock(struct vm_area_struct *vma, struct slot *slot) __releases(slot->lock)
-	__releases(RCU)
+void pgtable_unlock(struct slot *slot) __releases(slot->lock) __releases(RCU)
 {
 	if (slot->entries)
 		spin_unlock(slot->lock);
 	else
 		__release(slot->lock);
 	rcu_read_unlock();
-	if (table_sharers(vma))
-		i_mmap_unlock_read(table_sharers(vma));
 }
 
-void pgtable_translate(struct mm_struct *mm, unsigned long addr, struct vmview_translation *record)
+int pgtable_translate(struct mm_struct *mm, unsigned long addr, struct vmview_translation *record)
 {
 	struct vm_area_struct *vma = vma_lookup(mm, addr);
 	pgd_t *root = arch_user_root(mm);
@@ -156,7 +174,9 @@ void pgtable_translate(struct mm_struct *mm, unsigned long addr, struct vmview_t
 	*record =
 		(struct vmview_translation){ .root = virt_to_phys(root), .levels = arch_levels() };
 	if (!vma)
-		return;
+		return 0;
+	if (pgtable_hold(vma))
+		return -EINTR;
 
 	addr &= PAGE_MASK;
 	pgtable_lock(vma, addr, addr + PAGE_SIZE, &slot);
@@ -164,8 +184,10 @@ void pgtable_translate(struct mm_struct *mm, unsigned long addr, struct vmview_t
 		slot.path[slot.depth++] = pte_val(ptep_get(slot.entries));
 	if (slot.path[0])
 		slot.path[0] = pgd_val(READ_ONCE(root[pgd_index(addr)]));
-	pgtable_unlock(vma, &slot);
+	pgtable_unlock(&slot);
+	pgtable_release(vma);
 
 	record->depth = slot.depth;
 	memcpy(record->entries, slot.path, slot.depth * sizeof(*slot.path));
+	return 0;
 }

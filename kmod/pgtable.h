@@ -25,15 +25,21 @@ struct slot {
  * All of these need mmap_lock held, by the caller or on its behalf, and addr-limit must lie inside
  * a VMA found during that hold: munmap frees other tables under a mere read lock.
  */
+
+/* Keeps other processes from taking the VMA's tables away. Fails if the reader is killed. */
+int pgtable_hold(struct vm_area_struct *vma);
+void pgtable_release(struct vm_area_struct *vma);
+
+/* Between those two. */
 void pgtable_lock(struct vm_area_struct *vma, unsigned long addr, unsigned long limit,
 		  struct slot *slot);
-void pgtable_unlock(struct vm_area_struct *vma, struct slot *slot);
+void pgtable_unlock(struct slot *slot);
 
 /* Takes no lock. Interrupts must be off, and what is read be checked afterwards. */
 void pgtable_find(struct mm_struct *mm, unsigned long addr, unsigned long limit, struct slot *slot);
 bool pgtable_slot_stands(const struct slot *slot);
 
-void pgtable_translate(struct mm_struct *mm, unsigned long addr, struct vmview_translation *record);
+int pgtable_translate(struct mm_struct *mm, unsigned long addr, struct vmview_translation *record);
 
 /* How many of @max entries of any level, from the first on, are all zero bits. */
 static inline unsigned long pgtable_count_empty(const void *table, unsigned long max)

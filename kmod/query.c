@@ -1,18 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/sched/signal.h>
+#include <linux/slab.h>
 
 #include "arch_x86.h"
 #include "pgtable.h"
 #include "query.h"
+#include "race.h"
 
 #define BATCH_SIZE (32 * 1024)
-
-static void set_last_thread(struct query *query, struct task_struct *thread)
-{
-	if (query->last_thread)
-		put_task_struct(query->last_thread);
-	query->last_thread = thread;
-}
 
 void query_init(struct query *query)
 {
@@ -23,7 +18,7 @@ void query_init(struct query *query)
 
 void query_destroy(struct query *query)
 {
-	set_last_thread(query, NULL);
+	kvfree(query->threads.ids);
 	batch_free(&query->batch);
 	target_destroy(&query->target);
 }
@@ -47,12 +42,14 @@ int query_start(struct query *query, u64 kind)
 	if (kind == VMVIEW_QUERY_STACKS)
 		size = max(size, stack_room_needed(query->stack_depth));
 	err = batch_reserve(&query->batch, size);
+	if (!err && (kind == VMVIEW_QUERY_REGISTERS || kind == VMVIEW_QUERY_STACKS))
+		err = target_list_threads(&query->target, query->tid, &query->threads);
 	if (err)
 		return err;
 
 	query->kind = kind;
 	query->complete = false;
-	set_last_thread(query, NULL);
+	query->next_thread = 0;
 	walk_start(&query->walk, kind, query->start, query->end);
 	return 0;
 }
@@ -86,14 +83,17 @@ static void report_process(struct target *target, struct batch *batch)
 /* Returns true once there are no more. */
 static bool report_next_thread(struct query *query, enum stack_depth depth)
 {
-	struct target *target = &query->target;
+	struct task_struct *thread;
 
-	set_last_thread(query, query->tid ? target_find_thread(target, query->tid) :
-					    target_next_thread(target, query->last_thread));
-	if (!query->last_thread)
+	if (query->next_thread == query->threads.count)
 		return true;
-	stack_capture(target, query->last_thread, depth, &query->batch);
-	return query->tid;
+	thread = target_find_thread(&query->target, query->threads.ids[query->next_thread++]);
+	if (thread) {
+		stack_capture(&query->target, thread, depth, &query->batch);
+		put_task_struct(thread);
+	}
+	/* If the last has gone, one more round tells whether the whole process has. */
+	return query->next_thread == query->threads.count && !batch_is_empty(&query->batch);
 }
 
 /* The answers that need no mmap_lock, and so come even from a process that is stuck on it. */
@@ -119,18 +119,21 @@ static int fill_locked(struct query *query)
 
 	if (err)
 		return err;
+	race_sleep();
 
 	if (query->kind == VMVIEW_QUERY_TRANSLATE) {
-		pgtable_translate(target->mm, query->start, batch_tail(batch));
-		batch_commit(batch, VMVIEW_RECORD_TRANSLATION, sizeof(struct vmview_translation));
-		query->complete = true;
+		err = pgtable_translate(target->mm, query->start, batch_tail(batch));
+		if (!err)
+			batch_commit(batch, VMVIEW_RECORD_TRANSLATION,
+				     sizeof(struct vmview_translation));
+		query->complete = !err;
 	} else if (query->kind == VMVIEW_QUERY_STACKS) {
 		query->complete = report_next_thread(query, query->stack_depth);
 	} else {
 		query->complete = walk_continue(&query->walk, target->mm, batch);
 	}
 	target_unlock(target);
-	return 0;
+	return err;
 }
 
 int query_fetch(struct query *query)
@@ -146,6 +149,7 @@ int query_fetch(struct query *query)
 		if (fatal_signal_pending(current))
 			return -EINTR;
 		cond_resched();
+		race_sleep();
 
 		batch_clear(&query->batch);
 		if (query->kind == VMVIEW_QUERY_PROCESS || query->kind == VMVIEW_QUERY_REGISTERS)

@@ -17,7 +17,8 @@ struct query {
 	enum vmview_query kind; /* 0 while no answer is under way */
 	bool complete; /* no more records will join those in the batch */
 	struct batch batch;
-	struct task_struct *last_thread;
+	struct thread_list threads; /* as they were when the answer began */
+	unsigned int next_thread;
 	struct walk walk;
 };
 

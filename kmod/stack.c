@@ -8,6 +8,7 @@
 
 #include "arch_x86.h"
 #include "memory.h"
+#include "race.h"
 #include "stack.h"
 
 #define TRIES 16
@@ -57,6 +58,22 @@ static unsigned long as_pointer(const struct capture *capture, u64 value)
 	return is_32bit(capture) ? lower_32_bits(value) : value;
 }
 
+/* A page that could not be read just then is not thereby absent, so that spoils the try. */
+static bool read_user(struct capture *capture, unsigned long addr, void *to, size_t size)
+{
+	for (size_t done = 0; done < size;) {
+		ssize_t copied = memory_copy(capture->mm, addr + done, to + done, size - done,
+					     capture->context);
+
+		if (copied == -EAGAIN || copied == -EINTR)
+			capture->thread->flags |= VMVIEW_THREAD_UNSTABLE;
+		if (copied < 0)
+			return false;
+		done += copied;
+	}
+	return true;
+}
+
 static enum vmview_chain_end follow_chain(struct capture *capture, struct vmview_chain *chain)
 {
 	const size_t word = is_32bit(capture) ? sizeof(u32) : sizeof(u64);
@@ -75,7 +92,7 @@ static enum vmview_chain_end follow_chain(struct capture *capture, struct vmview
 			return VMVIEW_CHAIN_MISALIGNED;
 		if (frame < floor)
 			return VMVIEW_CHAIN_NOT_RISING;
-		if (memory_copy(capture->mm, frame, &saved, 2 * word, capture->context) != 2 * word)
+		if (!read_user(capture, frame, &saved, 2 * word))
 			return VMVIEW_CHAIN_UNREADABLE;
 
 		chain->links[chain->count] = (struct vmview_link){
@@ -117,8 +134,7 @@ static void capture_bytes(struct capture *capture)
 		struct vmview_stack_bytes *record = batch_tail(capture->batch);
 
 		next = min(end, (start & PAGE_MASK) + PAGE_SIZE);
-		if (memory_copy(capture->mm, start, record->bytes, next - start, capture->context) <
-		    0)
+		if (!read_user(capture, start, record->bytes, next - start))
 			continue;
 		record->start = start;
 		record->end = next;
@@ -160,8 +176,10 @@ static void capture_on_cpu(void *data)
 {
 	struct capture *capture = data;
 
-	if (current != capture->task || current->mm != capture->mm)
+	if (current != capture->task || current->mm != capture->mm) {
+		race_count(RACE_LEFT_CPU);
 		return;
+	}
 	capture_kernel_side(capture, count_switches(current));
 	capture_user_side(capture, MEMORY_IRQS_OFF);
 	capture->thread->flags |= VMVIEW_THREAD_ON_CPU;
@@ -182,11 +200,14 @@ static void capture_off_cpu(struct capture *capture)
 	/* The count goes up before on_cpu falls, so reading them in this order misses no turn. */
 	smp_rmb();
 	ran = is_on_cpu(task);
+	race_sleep();
 
 	/* Exit clears ->mm under this lock, long before the kernel stack is freed. */
 	task_lock(task);
-	if (task->mm == capture->mm)
+	if (task->mm == capture->mm) {
+		race_spin();
 		capture_kernel_side(capture, switches);
+	}
 	task_unlock(task);
 	if (!capture->thread)
 		return;
@@ -202,8 +223,10 @@ static void try_capture(struct capture *capture)
 {
 	capture->batch->written = capture->mark;
 	capture->thread = NULL;
-	if (is_on_cpu(capture->task))
+	if (is_on_cpu(capture->task)) {
+		race_spin();
 		smp_call_function_single(task_cpu(capture->task), capture_on_cpu, capture, true);
+	}
 	if (!capture->thread)
 		capture_off_cpu(capture);
 }
@@ -232,15 +255,21 @@ void stack_capture(struct target *target, struct task_struct *task, enum stack_d
 		.mark = batch->written,
 	};
 	pid_t tid = task_pid_nr_ns(task, target->ns);
-	int tries = TRIES;
 
 	if (!tid)
 		return;
-	do {
+	for (int tries = 1;; tries++) {
 		try_capture(&capture);
-		if (!capture.thread)
+		if (!capture.thread) {
+			race_count(RACE_THREAD_GONE);
 			return;
-	} while ((capture.thread->flags & VMVIEW_THREAD_UNSTABLE) && --tries);
+		}
+		if (!(capture.thread->flags & VMVIEW_THREAD_UNSTABLE))
+			break;
+		race_count(tries < TRIES ? RACE_CAPTURE_RETRY : RACE_UNSTABLE);
+		if (tries == TRIES)
+			break;
+	}
 
 	capture.thread->tid = tid;
 	get_task_comm(capture.thread->comm, task);

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/capability.h>
+#include <linux/delay.h>
 #include <linux/mm.h>
 #include <linux/sched/mm.h>
 #include <linux/sched/signal.h>
 #include <linux/security.h>
+#include <linux/slab.h>
 
+#include "race.h"
 #include "target.h"
 
 /*
@@ -137,6 +140,12 @@ int target_lock(struct target *target)
 {
 	int err;
 
+	/* Unlocking only wakes a writer. A reader that comes straight back steals the lock again.
+	 */
+	if (mmap_lock_is_contended(target->mm)) {
+		race_count(RACE_WRITER_FIRST);
+		usleep_range(50, 100);
+	}
 	if (!target_is_alive(target) || !mmget_not_zero(target->mm))
 		return -ESTALE;
 	err = mmap_read_lock_killable(target->mm);
@@ -162,32 +171,38 @@ struct task_struct *target_find_thread(struct target *target, pid_t tid)
 	return thread;
 }
 
-/* Under RCU. */
-static struct task_struct *thread_after(struct task_struct *any, struct task_struct *previous)
+/* Stores up to @room ids, and returns how many there are. */
+static unsigned int collect_threads(struct target *target, pid_t *ids, unsigned int room)
 {
 	struct task_struct *thread;
-
-	if (previous && pid_alive(previous))
-		return list_next_or_null_rcu(&any->signal->thread_head, &previous->thread_node,
-					     struct task_struct, thread_node);
-
-	/* A released thread's links are stale, but the list is in order of birth. */
-	for_each_thread(any, thread) {
-		if (!previous || thread->start_time > previous->start_time)
-			return thread;
-	}
-	return NULL;
-}
-
-/* @previous is NULL for the first. */
-struct task_struct *target_next_thread(struct target *target, struct task_struct *previous)
-{
-	struct task_struct *thread;
+	unsigned int count = 0;
 
 	rcu_read_lock();
-	thread = thread_after(target->task, previous);
-	if (thread)
-		get_task_struct(thread);
+	for_each_thread(target->task, thread) {
+		if (count < room)
+			ids[count] = task_pid_nr_ns(thread, target->ns);
+		count++;
+	}
 	rcu_read_unlock();
-	return thread;
+	return count;
+}
+
+/*
+ * All at once, because a thread that exits leaves no place in the list to go on from. New threads
+ * join at the end, so any that do not fit were born after the count.
+ */
+int target_list_threads(struct target *target, pid_t only, struct thread_list *list)
+{
+	unsigned int room = only ? 1 : collect_threads(target, NULL, 0);
+
+	kvfree(list->ids);
+	list->count = 0;
+	list->ids = kvmalloc_array(room, sizeof(*list->ids), GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
+	if (!list->ids)
+		return -ENOMEM;
+	if (only)
+		list->ids[list->count++] = only;
+	else
+		list->count = min(room, collect_threads(target, list->ids, room));
+	return 0;
 }

@@ -29,8 +29,15 @@ bool target_is_alive(struct target *target);
 int target_lock(struct target *target);
 void target_unlock(struct target *target);
 
-/* Both return a reference, or NULL. */
+struct thread_list {
+	pid_t *ids; /* for kvfree() */
+	unsigned int count;
+};
+
+/* Replaces the list with the ids of all threads, oldest first, or with @only if that is not 0. */
+int target_list_threads(struct target *target, pid_t only, struct thread_list *list);
+
+/* Returns a reference, or NULL. */
 struct task_struct *target_find_thread(struct target *target, pid_t tid);
-struct task_struct *target_next_thread(struct target *target, struct task_struct *previous);
 
 #endif

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "compat.h"
+#include "race.h"
 #include "shmem.h"
 #include "span.h"
 #include "walk.h"
@@ -144,7 +145,7 @@ static void step(struct walk *walk, struct vm_area_struct *vma, unsigned long li
 
 	pgtable_lock(vma, start, limit, &slot);
 	if (!slot.entries) {
-		pgtable_unlock(vma, &slot);
+		pgtable_unlock(&slot);
 		if (shmem)
 			take_shmem_hole(walk, vma, slot.end, batch);
 		else
@@ -164,7 +165,7 @@ static void step(struct walk *walk, struct vm_area_struct *vma, unsigned long li
 			count_hidden_shmem(walk, vma, &span.run);
 		take_span(walk, &span, batch);
 	} while (walk->cursor < slot.end && batch_room(batch) >= ROOM_NEEDED);
-	pgtable_unlock(vma, &slot);
+	pgtable_unlock(&slot);
 }
 
 static void open_vma(struct walk *walk, struct vm_area_struct *vma)
@@ -197,7 +198,31 @@ static void report_vma(struct walk *walk, unsigned long end, struct batch *batch
 static bool should_pause(struct mm_struct *mm, unsigned int steps, const struct batch *batch)
 {
 	return steps >= STEP_BUDGET || batch_room(batch) < ROOM_NEEDED ||
-	       mmap_lock_is_contended(mm);
+	       mmap_lock_is_contended(mm) || race_chance();
+}
+
+/* Goes on to the VMA's end. Returns true if it is time to drop the lock, there or sooner. */
+static bool cross_vma(struct walk *walk, struct vm_area_struct *vma, unsigned int *steps,
+		      struct batch *batch)
+{
+	unsigned long limit = min(vma->vm_end, walk->end);
+	bool pause;
+
+	if (pgtable_hold(vma))
+		return true;
+	if (!walk->in_vma)
+		open_vma(walk, vma);
+	do {
+		if (walk->kind == VMVIEW_QUERY_LAYOUT)
+			walk->cursor = limit;
+		else
+			step(walk, vma, limit, batch);
+		if (walk->cursor == limit)
+			report_vma(walk, vma->vm_end, batch);
+		pause = should_pause(vma->vm_mm, ++*steps, batch);
+	} while (walk->in_vma && !pause);
+	pgtable_release(vma);
+	return pause;
 }
 
 bool walk_continue(struct walk *walk, struct mm_struct *mm, struct batch *batch)
@@ -212,24 +237,14 @@ bool walk_continue(struct walk *walk, struct mm_struct *mm, struct batch *batch)
 	walk->name.file = NULL;
 	vma = compat_vma_find(&vmi, walk->end);
 	/* A VMA that was replaced while the lock was dropped is reported as far as it was seen. */
-	if (walk->in_vma && !(vma && vma_continues(vma, walk->cursor, &walk->vma)))
+	if (walk->in_vma && !(vma && vma_continues(vma, walk->cursor, &walk->vma))) {
+		race_count(RACE_VMA_REPLACED);
 		report_vma(walk, walk->cursor, batch);
+	}
 
 	for (; vma; vma = compat_vma_find(&vmi, walk->end)) {
-		unsigned long limit = min(vma->vm_end, walk->end);
-
-		if (!walk->in_vma)
-			open_vma(walk, vma);
-		do {
-			if (walk->kind == VMVIEW_QUERY_LAYOUT)
-				walk->cursor = limit;
-			else
-				step(walk, vma, limit, batch);
-			if (walk->cursor == limit)
-				report_vma(walk, vma->vm_end, batch);
-			if (should_pause(mm, ++steps, batch))
-				return false;
-		} while (walk->in_vma);
+		if (cross_vma(walk, vma, &steps, batch))
+			return false;
 	}
 	return true;
 }

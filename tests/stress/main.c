@@ -32,11 +32,13 @@ void write_number(const char *path, long number)
 pid_t fork_seeded(void)
 {
 	unsigned int childs = rand_r(&seed);
-	pid_t child = fork();
+	const pid_t parent = getpid(), child = fork();
 
 	must(child >= 0);
 	if (!child) {
 		must(prctl(PR_SET_PDEATHSIG, SIGKILL) == 0);
+		if (getppid() != parent)
+			_exit(0);
 		seed = childs;
 	}
 	return child;
@@ -158,8 +160,9 @@ static void run_race(unsigned long looks)
 	end(target);
 }
 
-/* In a process of its own, so that nothing is left open, and with choices that depend on no other. */
-static void run_apart(unsigned long looks)
+/* In a process of its own, so that nothing is left open, and with choices that depend on no other.
+ */
+static bool run_apart(unsigned long looks)
 {
 	const time_t began = time(NULL);
 	pid_t referee;
@@ -173,16 +176,17 @@ static void run_apart(unsigned long looks)
 		run_race(looks);
 		_exit(0);
 	}
-	if (waitpid(referee, &status, 0) != referee || status)
-		errx(1, "%s failed", race->name);
+	must(waitpid(referee, &status, 0) == referee);
 	/* The target's orphans come here. */
 	while (wait(NULL) > 0)
 		continue;
 	if (race->setting)
 		write_number(race->setting, 0);
-	printf("race %-12s %6lu walks %6lu captures %7lu rounds %4ld s\n", race->name, board->walks,
-	       board->captures, board->rounds, time(NULL) - began);
+	printf("race %-12s %6lu walks %6lu captures %7lu rounds %4ld s%s\n", race->name,
+	       board->walks, board->captures, board->rounds, time(NULL) - began,
+	       status ? "  FAILED" : "");
 	must(fflush(stdout) == 0);
+	return !status;
 }
 
 static bool is_chosen(const struct race *which, char **names)
@@ -197,6 +201,7 @@ static bool is_chosen(const struct race *which, char **names)
 int main(int argc, char **argv)
 {
 	unsigned long looks, all_odds = 0;
+	bool passed = true;
 	int chosen = 0;
 
 	/* As the program that a target execs. */
@@ -225,7 +230,7 @@ int main(int argc, char **argv)
 			continue;
 		seed = strtoul(argv[1], NULL, 10) * 1000 + (race - races);
 		write_number(PARAMETERS "race_seed", seed);
-		run_apart(looks * odds_of(race) / all_odds + 1);
+		passed &= run_apart(looks * odds_of(race) / all_odds + 1);
 	}
-	return 0;
+	return !passed;
 }

@@ -33,7 +33,8 @@ static bool excuse(const char *what)
 	else if ((flags & UNLOADING) && (errno == ENOENT || errno == ENXIO))
 		board->sights |= SAW_NO_MODULE;
 	else if (!((flags & MORTAL) && (errno == ESRCH || errno == EOWNERDEAD)) &&
-		 !((flags & FAILING) && errno == EFAULT) && !((flags & ONE_FILE) && errno == EINVAL))
+		 !((flags & FAILING) && errno == EFAULT) &&
+		 !((flags & ONE_FILE) && errno == EINVAL))
 		err(1, "%s: %s", race->name, what);
 	return false;
 }
@@ -115,7 +116,8 @@ static bool walk(struct answer *answer)
 		must(type_of(record) == VMVIEW_RECORD_VMA);
 		must(reported <= vma->start && vma->start < vma->end);
 		must(vma->start <= lowest && at <= vma->end);
-		must(query == VMVIEW_QUERY_TOTALS || vma->usage.rss + vma->usage.hugetlb == resident);
+		must(query == VMVIEW_QUERY_TOTALS ||
+		     vma->usage.rss + vma->usage.hugetlb == resident);
 		must(vma->usage.pss <= vma->usage.rss && vma->usage.rss <= vma->end - vma->start);
 		total += vma->usage.rss;
 		at = reported = vma->end;
@@ -145,7 +147,8 @@ static bool capture(struct answer *answer)
 		const struct vmview_stack_bytes *bytes = record;
 
 		if (type_of(record) == VMVIEW_RECORD_THREAD) {
-			const bool is_witness = thread->registers.sp - (uintptr_t)STACK < STACK_SIZE;
+			const bool is_witness =
+				thread->registers.sp - (uintptr_t)STACK < STACK_SIZE;
 
 			for (uint32_t i = 0; i < count; i++)
 				must(tids[i] != thread->tid);

@@ -18,7 +18,8 @@ static int file;
 
 static void map_anon(char *start, size_t size)
 {
-	must(mmap(start, size, READ_WRITE, MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) == start);
+	must(mmap(start, size, READ_WRITE, MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) ==
+	     start);
 }
 
 static void map_file(char *start, size_t size, int flags)
@@ -181,22 +182,20 @@ static void collapse_or_split(void)
 		must(mprotect(page, PAGE, PROT_READ) == 0 && mprotect(page, PAGE, READ_WRITE) == 0);
 }
 
-static void map_arena(void)
-{
-	map_anon(ARENA, ARENA_SIZE);
-}
-
-/* None of this takes mmap_lock for writing, so entries change under the walk. */
+/* Only the mmap takes mmap_lock for writing, so the huge entry comes and goes under a walk. */
 static void fault_and_zap(void)
 {
 	char *block = any(HUGE);
 
-	must(madvise(block, HUGE, MADV_DONTNEED) == 0);
-	if (pick(8))
-		(void)*(volatile char *)block;
-	else
-		touch(block, PAGE);
-	must(madvise(any(PAGE), PAGE, MADV_DONTNEED) == 0);
+	map_anon(block, HUGE);
+	for (size_t left = pick(16); left; left--) {
+		must(madvise(block, HUGE, MADV_DONTNEED) == 0);
+		if (pick(32))
+			(void)*(volatile char *)block;
+		else
+			touch(block, PAGE);
+	}
+	must(madvise(block + PAGE, PAGE, MADV_DONTNEED) == 0);
 }
 
 static void map_shmem(void)
@@ -408,7 +407,7 @@ const struct race races[] = {
 	{ "munmap", open_disk_file, remap, .path = "vma-replaced" },
 	{ "mremap", NULL, hop, .path = "writer-first" },
 	{ "thp", fill_arena, collapse_or_split, .flags = RESIDENT, .sights = SAW_HUGE },
-	{ "zap", map_arena, fault_and_zap, .sights = SAW_HUGE, .path = "table-retry" },
+	{ "zap", NULL, fault_and_zap, .sights = SAW_HUGE, .path = "table-retry", .odds = 8 },
 	{ "shmem", map_shmem, collapse_or_punch, .sights = SAW_HUGE },
 	{ "swap", map_anon_and_shmem, swap, .sights = SAW_SWAP },
 	{ "migrate", fill_arena, migrate, .flags = RESIDENT, .sights = SAW_MIGRATING },

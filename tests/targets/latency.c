@@ -15,7 +15,12 @@
 #define MMAPS 100 /* in each round; under smaps each takes as long as a walk */
 #define FAULTS 3000
 
-enum reader { NOBODY, SMAPS, MODULE, READERS };
+enum reader {
+	NOBODY,
+	SMAPS,
+	MODULE,
+	READERS
+};
 
 struct turn {
 	atomic_int wanted, working; /* enum reader */
@@ -113,7 +118,8 @@ static double time_fault(void)
 
 static int compare(const void *a, const void *b)
 {
-	return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+	return (*(const double *)a > *(const double *)b) -
+	       (*(const double *)a < *(const double *)b);
 }
 
 /* The readers take turns, so that a slow spell of the machine falls on all alike. */
