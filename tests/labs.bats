@@ -14,10 +14,10 @@ teardown() {
 	clean_up
 }
 
-# The settings that a lab has to pin are all against it.
+# Under sudo, and with the settings that a lab has to pin all against it.
 lab_in_odd_surroundings() {
 	ulimit -s unlimited
-	LD_BIND_NOW=1 MALLOC_ARENA_MAX=1 vmview lab "$@"
+	SUDO_UID=4242 LD_BIND_NOW=1 MALLOC_ARENA_MAX=1 vmview lab "$@"
 }
 
 # passes_until_changed NAME: as JSON it passes; with its program changed, as text, it fails.

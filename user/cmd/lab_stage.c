@@ -93,8 +93,7 @@ bool stage_run(struct stage *stage, const char *line, GError **error)
 		;
 	if (*error)
 		return false;
-	scope_set(stage->scope, "status",
-		  (struct value){ VALUE_NUMBER, .number = lab_child_wait(child) });
+	scope_set(stage->scope, "status", value_of_number(lab_child_wait(child)));
 	return true;
 }
 
@@ -105,7 +104,7 @@ bool stage_start(struct stage *stage, const char *line, GError **error)
 	if (!child)
 		return false;
 	g_ptr_array_add(stage->programs, child);
-	scope_set(stage->scope, "pid", (struct value){ VALUE_NUMBER, .number = child->pid });
+	scope_set(stage->scope, "pid", value_of_number(child->pid));
 	lab_view_command(stage->view, line);
 	return program_reach_checkpoint(stage, child, error);
 }
@@ -198,8 +197,7 @@ bool stage_show(struct stage *stage, const char *line, GError **error)
 	AUTO(line_filter) filter = line_filter_new(pipe ? pipe + strlen(FILTER) : NULL, error);
 	g_autofree char *command = g_strconcat("vmview ", line, NULL);
 	g_autofree char *options =
-		g_strconcat(color ? "--color" : "", term->ascii ? " --ascii" : "",
-			    term->brief ? " --brief" : "", NULL);
+		g_strconcat(color ? "--color" : "", term->ascii ? " --ascii" : "", NULL);
 	AUTO(lab_child) child = NULL;
 
 	if (!filter)

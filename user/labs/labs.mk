@@ -14,4 +14,7 @@ build/user/labs/%.built: $(LAB_COMMON)
 	@$(MAKE) $(if $(V),,-s) -C build/labs/$* && touch $@
 
 build/lint/user/labs/%.tidy: user/labs/% .clang-tidy user/labs/.clang-tidy
-	$(call lint_c,$(CC),-D_GNU_SOURCE -Iuser/labs -Wall -Wextra)
+	$(call lint_c,$(CC),-D_GNU_SOURCE -Iuser/labs -Wall -Wextra $(LAB_LENIENCE))
+
+# Reading a variable that was never set is this program's whole point.
+build/lint/user/labs/frames/stale.c.tidy: LAB_LENIENCE = -Wno-uninitialized

@@ -7,7 +7,6 @@
 
 #define NAME_CHARACTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_"
 #define NESTING_MAX 64
-#define ABOUT_PERCENT 5
 
 struct scope {
 	GHashTable *variables;
@@ -26,49 +25,10 @@ struct reader {
 	GError *error;
 };
 
-static struct value number_of(int64_t number)
-{
-	return (struct value){ VALUE_NUMBER, .number = number };
-}
-
-static struct value text_of(const char *text)
-{
-	return (struct value){ VALUE_TEXT, .text = g_intern_string(text) };
-}
-
-static bool is_number(struct value value)
-{
-	return value.kind == VALUE_NUMBER || value.kind == VALUE_ADDRESS;
-}
-
-struct value value_parse(const char *text)
-{
-	uint64_t address;
-	int64_t number;
-
-	if (g_str_has_prefix(text, "0x") &&
-	    g_ascii_string_to_unsigned(text + 2, 16, 0, UINT64_MAX, &address, NULL))
-		return (struct value){ VALUE_ADDRESS, .number = (int64_t)address };
-	if (g_ascii_string_to_signed(text, 10, INT64_MIN, INT64_MAX, &number, NULL))
-		return number_of(number);
-	return text_of(text);
-}
-
-const char *value_text(struct value value)
-{
-	char text[32];
-
-	if (!is_number(value))
-		return value.text ?: "?";
-	g_snprintf(text, sizeof(text), value.kind == VALUE_ADDRESS ? "0x%" PRIx64 : "%" PRId64,
-		   value.number);
-	return g_intern_string(text);
-}
-
 static struct value value_from_json(struct json_object *item)
 {
 	if (json_object_is_type(item, json_type_boolean))
-		return text_of(json_object_get_boolean(item) ? "yes" : "no");
+		return value_of_text(json_object_get_boolean(item) ? "yes" : "no");
 	return item ? value_parse(json_object_get_string(item)) : (struct value){ 0 };
 }
 
@@ -240,32 +200,16 @@ static GArray *read_path(struct reader *reader)
 	return values;
 }
 
-static struct value combine(struct value left, char sign, struct value right)
-{
-	const uint64_t a = (uint64_t)left.number, b = (uint64_t)right.number;
-	const bool distance = sign == '-' && right.kind == VALUE_ADDRESS;
-
-	if (!is_number(left) || !is_number(right) || (strchr("/%", sign) && !b))
-		return (struct value){ 0 };
-	left.kind = distance ? VALUE_NUMBER : left.kind;
-	left.number = sign == '+' ? (int64_t)(a + b) :
-		      sign == '-' ? (int64_t)(a - b) :
-		      sign == '*' ? (int64_t)(a * b) :
-		      sign == '/' ? (int64_t)(a / b) :
-				    (int64_t)(a % b);
-	return left;
-}
-
 /* The first of a path's values, or with `function` their count or their sum. */
 static struct value read_reduced(struct reader *reader, char function)
 {
 	g_autoptr(GArray) values = read_path(reader);
-	struct value total = number_of(0);
+	struct value total = value_of_number(0);
 
 	if (!function)
 		return values->len ? g_array_index(values, struct value, 0) : (struct value){ 0 };
 	array_for_each(const struct value, value, values)
-		total = combine(total, '+', function == '+' ? *value : number_of(1));
+		total = value_combine(total, '+', function == '+' ? *value : value_of_number(1));
 	expect(reader, ")");
 	return total;
 }
@@ -280,8 +224,8 @@ static struct value read_literal(struct reader *reader)
 
 	if (scale > 1)
 		*unit = '\0';
-	value = combine(value_parse(word), '*', number_of((int64_t)scale));
-	if (!is_number(value)) {
+	value = value_combine(value_parse(word), '*', value_of_number((int64_t)scale));
+	if (!value_is_number(value)) {
 		reader->at = start;
 		complain(reader, "a number, \"text\", $variable or .path");
 	}
@@ -304,10 +248,10 @@ static struct value read_operand(struct reader *reader)
 
 		reader->at += strlen(text);
 		expect(reader, "\"");
-		return text_of(expanded);
+		return value_of_text(expanded);
 	}
 	if (take(reader, "-"))
-		return combine(number_of(0), '-', read_literal(reader));
+		return value_combine(value_of_number(0), '-', read_literal(reader));
 	if (!take(reader, "("))
 		return *reader->at == '.' ? read_reduced(reader, 0) : read_literal(reader);
 	value = read_sum(reader);
@@ -323,7 +267,7 @@ static struct value read_chain(struct reader *reader, const char *signs,
 	while (take(reader, "") && *reader->at && strchr(signs, *reader->at)) {
 		const char sign = *reader->at++;
 
-		value = combine(value, sign, read_part(reader));
+		value = value_combine(value, sign, read_part(reader));
 	}
 	return value;
 }
@@ -345,58 +289,20 @@ static struct value read_sum(struct reader *reader)
 	return value;
 }
 
-/* The ways in which a measurement can stand to a prediction. */
-enum standing {
-	BELOW = 1,
-	EQUAL = 2,
-	ABOVE = 4,
-	UNEQUAL = 8,
-	NEAR = 16,
-	CONTAINS = 32,
-};
-
-static unsigned int standing_of(struct value a, struct value b)
-{
-	const double gap = (double)a.number - (double)b.number;
-
-	if (!a.kind || !b.kind)
-		return 0;
-	if (!is_number(a) || !is_number(b))
-		return (a.text == b.text ? EQUAL : UNEQUAL) |
-		       (strstr(a.text, b.text) ? CONTAINS : 0);
-	if (a.number == b.number)
-		return EQUAL | NEAR | CONTAINS;
-	return UNEQUAL | (a.number < b.number ? BELOW : ABOVE) |
-	       (ABS(gap) * 100 <= (double)b.number * ABOUT_PERCENT ? NEAR : 0);
-}
-
-/* As text if either is text, and in hexadecimal only if both are. */
-static void show_alike(struct value *a, struct value *b)
-{
-	if (!a->kind || !b->kind || a->kind == b->kind)
-		return;
-	if (is_number(*a) && is_number(*b)) {
-		a->kind = b->kind = VALUE_NUMBER;
-	} else {
-		*a = text_of(value_text(*a));
-		*b = text_of(value_text(*b));
-	}
-}
-
 static struct comparison read_comparison(struct reader *reader)
 {
 	static const struct {
 		const char *sign, *words;
 		unsigned int standings;
 	} relations[] = {
-		{ "==", "", EQUAL },
-		{ "!=", "other than", UNEQUAL },
-		{ "<=", "at most", BELOW | EQUAL },
-		{ ">=", "at least", ABOVE | EQUAL },
-		{ "<", "below", BELOW },
-		{ ">", "above", ABOVE },
-		{ "about", "about", NEAR },
-		{ "has", "to contain", CONTAINS },
+		{ "==", "", STANDS_EQUAL },
+		{ "!=", "other than", STANDS_UNEQUAL },
+		{ "<=", "at most", STANDS_BELOW | STANDS_EQUAL },
+		{ ">=", "at least", STANDS_ABOVE | STANDS_EQUAL },
+		{ "<", "below", STANDS_BELOW },
+		{ ">", "above", STANDS_ABOVE },
+		{ "about", "about", STANDS_NEAR },
+		{ "has", "to contain", STANDS_CONTAINING },
 	};
 	struct comparison result = { .measured = read_sum(reader) };
 
@@ -404,8 +310,8 @@ static struct comparison read_comparison(struct reader *reader)
 		if (take(reader, relations[i].sign)) {
 			result.predicted = read_sum(reader);
 			result.relation = relations[i].words;
-			show_alike(&result.measured, &result.predicted);
-			result.holds = standing_of(result.measured, result.predicted) &
+			values_make_alike(&result.measured, &result.predicted);
+			result.holds = value_standing(result.measured, result.predicted) &
 				       relations[i].standings;
 			return result;
 		}

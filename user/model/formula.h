@@ -3,29 +3,13 @@
 #ifndef MODEL_FORMULA_H
 #define MODEL_FORMULA_H
 
-#include "model/base.h"
-
-struct value {
-	enum {
-		VALUE_UNKNOWN,
-		VALUE_NUMBER,
-		VALUE_ADDRESS, /* a number that is shown in hexadecimal */
-		VALUE_TEXT,
-	} kind;
-	int64_t number;
-	const char *text; /* interned */
-};
+#include "model/value.h"
 
 struct comparison {
 	struct value measured, predicted;
 	const char *relation; /* the words before the prediction: "", "at least" */
 	bool holds; /* never with an unknown side */
 };
-
-/* A number if the text is one, in decimal or with 0x. */
-struct value value_parse(const char *text);
-/* Interned. */
-const char *value_text(struct value value);
 
 /* Gets the JSON lines that paths lead into, when the first path is met; NULL on failure. */
 typedef char *scope_fetcher(void *context, GError **error);

@@ -11,23 +11,29 @@ struct line_filter {
 	bool in_range;
 };
 
+static bool filter_add(struct line_filter *filter, const char *pattern, GError **error)
+{
+	if (!pattern)
+		return true;
+	if (regcomp(&filter->patterns[filter->count], pattern, REG_EXTENDED | REG_NOSUB))
+		return fail(error, EINVAL, "'%s' is not a regular expression", pattern);
+	filter->count++;
+	return true;
+}
+
 struct line_filter *line_filter_new(const char *command, GError **error)
 {
-	AUTO(line_filter) filter = g_new0(struct line_filter, 1);
-	g_auto(GStrv) patterns = g_new0(char *, G_N_ELEMENTS(filter->patterns) + 1);
+	struct line_filter *filter = g_new0(struct line_filter, 1);
+	g_autofree char *first = NULL;
+	g_autofree char *last = NULL;
 
-	if (command && sscanf(command, "grep -E '%m[^']", &patterns[0]) != 1 &&
-	    sscanf(command, "sed -En '/%m[^/]/,/%m[^/]", &patterns[0], &patterns[1]) != 2) {
+	if (command && sscanf(command, "grep -E '%m[^']", &first) != 1 &&
+	    sscanf(command, "sed -En '/%m[^/]/,/%m[^/]", &first, &last) != 2)
 		fail(error, EINVAL, "only grep -E '...' or sed -En '/.../,/.../p' can follow '|'");
-		return NULL;
-	}
-	for (char **pattern = patterns; *pattern; pattern++, filter->count++) {
-		if (regcomp(&filter->patterns[filter->count], *pattern, REG_EXTENDED | REG_NOSUB)) {
-			fail(error, EINVAL, "'%s' is not a regular expression", *pattern);
-			return NULL;
-		}
-	}
-	return g_steal_pointer(&filter);
+	else if (filter_add(filter, first, error) && filter_add(filter, last, error))
+		return filter;
+	line_filter_free(filter);
+	return NULL;
 }
 
 void line_filter_free(struct line_filter *filter)

@@ -80,6 +80,8 @@ void lab_view_begin(struct lab_view *view, const struct lesson *lesson)
 	}
 	term_style(view->term, STYLE_BOLD);
 	term_paragraph(view->term, 0, "%s: %s", lesson->name, lesson->about);
+	term_style(view->term, STYLE_DIM);
+	term_line(view->term, "Its commands run in %s", lesson->directory);
 }
 
 /* A command's item stays open for its output. */

@@ -8,7 +8,7 @@ static int sum(int x, int y)
 	return result;
 }
 
-__attribute__((noipa)) static int total(int a, int b)
+__attribute__((noinline)) int total(int a, int b)
 {
 	int answer = sum(a, b);
 

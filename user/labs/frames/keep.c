@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <unistd.h>
 
-__attribute__((noipa)) static int keep(int precious)
+__attribute__((noinline)) int keep(int precious)
 {
 	return precious + getpid(); /* needed after the call */
 }

@@ -1,0 +1,87 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "model/value.h"
+
+#define ABOUT_PERCENT 5
+
+struct value value_of_number(int64_t number)
+{
+	return (struct value){ VALUE_NUMBER, .number = number };
+}
+
+struct value value_of_text(const char *text)
+{
+	return (struct value){ VALUE_TEXT, .text = g_intern_string(text) };
+}
+
+bool value_is_number(struct value value)
+{
+	return value.kind == VALUE_NUMBER || value.kind == VALUE_ADDRESS;
+}
+
+struct value value_parse(const char *text)
+{
+	uint64_t address;
+	int64_t number;
+
+	if (g_str_has_prefix(text, "0x") &&
+	    g_ascii_string_to_unsigned(text + 2, 16, 0, UINT64_MAX, &address, NULL))
+		return (struct value){ VALUE_ADDRESS, .number = (int64_t)address };
+	if (g_ascii_string_to_signed(text, 10, INT64_MIN, INT64_MAX, &number, NULL))
+		return value_of_number(number);
+	return value_of_text(text);
+}
+
+const char *value_text(struct value value)
+{
+	char text[32];
+
+	if (!value_is_number(value))
+		return value.text ?: "?";
+	g_snprintf(text, sizeof(text), value.kind == VALUE_ADDRESS ? "0x%" PRIx64 : "%" PRId64,
+		   value.number);
+	return g_intern_string(text);
+}
+
+struct value value_combine(struct value left, char sign, struct value right)
+{
+	const uint64_t a = (uint64_t)left.number, b = (uint64_t)right.number;
+	const bool distance = sign == '-' && right.kind == VALUE_ADDRESS;
+
+	if (!value_is_number(left) || !value_is_number(right) ||
+	    ((sign == '/' || sign == '%') && !b))
+		return (struct value){ 0 };
+	left.kind = distance ? VALUE_NUMBER : left.kind;
+	left.number = (int64_t)(sign == '/' ? a / b :
+				sign == '%' ? a % b :
+				sign == '*' ? a * b :
+				sign == '-' ? a - b :
+					      a + b);
+	return left;
+}
+
+unsigned int value_standing(struct value a, struct value b)
+{
+	const double gap = (double)a.number - (double)b.number;
+
+	if (!a.kind || !b.kind)
+		return 0;
+	if (!value_is_number(a) || !value_is_number(b))
+		return (a.text == b.text ? STANDS_EQUAL : STANDS_UNEQUAL) |
+		       (strstr(a.text, b.text) ? STANDS_CONTAINING : 0);
+	if (a.number == b.number)
+		return STANDS_EQUAL | STANDS_NEAR | STANDS_CONTAINING;
+	return STANDS_UNEQUAL | (a.number < b.number ? STANDS_BELOW : STANDS_ABOVE) |
+	       (ABS(gap) * 100 <= (double)b.number * ABOUT_PERCENT ? STANDS_NEAR : 0);
+}
+
+void values_make_alike(struct value *a, struct value *b)
+{
+	if (!a->kind || !b->kind || a->kind == b->kind)
+		return;
+	if (value_is_number(*a) && value_is_number(*b)) {
+		a->kind = b->kind = VALUE_NUMBER;
+	} else {
+		*a = value_of_text(value_text(*a));
+		*b = value_of_text(value_text(*b));
+	}
+}
