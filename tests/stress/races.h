@@ -26,7 +26,7 @@
 enum race_flag {
 	RESIDENT = 1 << 0, /* every page of the arena is always in RAM */
 	MORTAL = 1 << 1, /* each round has a new target */
-	SPINNING = 1 << 2, /* the witness runs; otherwise it naps */
+	BY_WITNESS = 1 << 2, /* the witness makes the changes; otherwise it naps */
 	INSIDE = 1 << 3, /* the readers are threads of the target */
 	ONE_FILE = 1 << 4, /* the readers share an open file, and so get parts of answers */
 	KILLING = 1 << 5, /* readers are killed and replaced */

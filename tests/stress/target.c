@@ -77,13 +77,21 @@ static pthread_t start_thread(void *(*run)(void *), void *argument)
 	return thread;
 }
 
+static void play_round(void)
+{
+	race->round();
+	board->rounds++;
+}
+
 static void *witness(void *unused)
 {
 	volatile char deep[STACK_SIZE / 2];
 
 	for (deep[0] = 0;; deep[0]++) {
-		if (!(race->flags & SPINNING))
-			usleep(race->odds ? 200 : 2000);
+		if (race->flags & BY_WITNESS)
+			play_round();
+		else
+			usleep(race->odds == 1 ? 200 : 5000);
 	}
 	return unused;
 }
@@ -239,7 +247,7 @@ static void write_anywhere(void)
 	touch(any(STRETCH), STRETCH);
 }
 
-/* Under a thread that is running: the entries of its stack change, and so do their frames. */
+/* By the thread that runs on it, so an interrupt can find its entries half changed. */
 static void disturb_stack(void)
 {
 	write_number("/proc/self/clear_refs", 1);
@@ -318,6 +326,11 @@ static void *nap(void *microseconds)
 {
 	usleep(*(unsigned int *)microseconds);
 	return NULL;
+}
+
+static void rest(void)
+{
+	usleep(10000);
 }
 
 static void start_and_join(void)
@@ -415,8 +428,8 @@ const struct race races[] = {
 	  .setting = "/proc/sys/kernel/numa_balancing" },
 	{ "hugetlb", start_sharer, share_or_unshare, .sights = SAW_HUGE | SAW_SHARED },
 	{ "gigantic", map_gigantic, remap_gigantic, .sights = SAW_GIGANTIC },
-	{ "running", NULL, disturb_stack, .flags = SPINNING, .path = "entry-busy", .odds = 8 },
-	{ "napping", .sights = SAW_UNSTABLE, .path = "left-cpu", .odds = 1 },
+	{ "running", NULL, disturb_stack, .flags = BY_WITNESS, .path = "entry-busy", .odds = 8 },
+	{ "napping", NULL, rest, .sights = SAW_UNSTABLE, .path = "left-cpu", .odds = 1 },
 	{ "self", open_disk_file, remap, .flags = INSIDE },
 	{ "one-file", open_disk_file, remap, .flags = ONE_FILE },
 	{ "killed", start_sharer, share_or_unshare, .flags = KILLING, .path = "killed-waiting",
@@ -453,12 +466,8 @@ void run_target(void)
 		start_thread(read_from_inside, &seeds[i]);
 	}
 
-	for (;;) {
-		if (race->round)
-			race->round();
-		else
-			usleep(10000);
-		/* There a round is a new module. */
-		board->rounds += !(race->flags & UNLOADING);
-	}
+	while (race->round && !(race->flags & BY_WITNESS))
+		play_round();
+	for (;;)
+		pause();
 }
