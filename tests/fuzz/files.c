@@ -6,8 +6,6 @@
 #include "fuzz.h"
 #include "model/snapshot.h"
 
-#define OTHER_SNAPSHOT "tests/fuzz/corpus/snapshot/static"
-
 /* As docs/snapshots.md gives it. */
 struct header {
 	char magic[16];
@@ -40,8 +38,8 @@ static void snapshot_take(struct input input)
 		"pages --json --from @",
 		"addr --from @ counter 400000 401234 4bc000 7ffffffde000 7fffffffe000 time",
 		"addr --json --from @ main 401234 7fffffffe000 ffffffffffffffff time",
-		"diff @ " OTHER_SNAPSHOT,
-		"diff --json " OTHER_SNAPSHOT " @",
+		"diff @ tests/fuzz/corpus/snapshot/static",
+		"diff --json tests/fuzz/corpus/snapshot/static @",
 		"diff @ @",
 		"watch --from @",
 		"report --html - @",

@@ -51,10 +51,13 @@ void fuzz_fail(const char *format, ...)
 	abort();
 }
 
-static void on_excess(int number)
+static void on_excess(int number G_GNUC_UNUSED)
 {
-	/* NOLINTNEXTLINE(bugprone-signal-handler,cert-*): it never returns. */
-	fuzz_fail("too much %s", number == SIGPROF ? "CPU time" : "output");
+	static const char message[] = "ERROR: too much CPU time or output\n";
+
+	if (write(STDERR_FILENO, message, sizeof(message) - 1) < 0)
+		_exit(EXIT_FAILURE);
+	abort();
 }
 
 static void on_complaint(const char *domain G_GNUC_UNUSED, GLogLevelFlags level G_GNUC_UNUSED,

@@ -70,6 +70,11 @@ static bool tables_fit(int fd, Elf *elf)
 	return true;
 }
 
+static const char *section_name(Elf *elf, size_t names, Elf_Scn *scn, GElf_Shdr *header)
+{
+	return (gelf_getshdr(scn, header) ? elf_strptr(elf, names, header->sh_name) : NULL) ?: "";
+}
+
 /* These go by their names, which are safe to read once the tables are known to fit. */
 static bool dwarf_fits(int fd, Elf *elf)
 {
@@ -79,11 +84,11 @@ static bool dwarf_fits(int fd, Elf *elf)
 
 	if (elf_getshdrstrndx(elf, &names))
 		return true;
-	for (Elf_Scn *scn = NULL; (scn = elf_nextscn(elf, scn)) && gelf_getshdr(scn, &header);) {
-		const char *name = elf_strptr(elf, names, header.sh_name);
+	for (Elf_Scn *scn = NULL; (scn = elf_nextscn(elf, scn));) {
+		const char *name = section_name(elf, names, scn, &header);
 		uint64_t size;
 
-		if (!name || (!strstr(name, "debug") && !g_str_has_prefix(name, ".eh_frame")))
+		if (!strstr(name, "debug") && !g_str_has_prefix(name, ".eh_frame"))
 			continue;
 		size = unpacked_size(fd, elf, &header, name[1] == 'z');
 		if (size > room || (name[1] == 'e' && size > TABLE_MAX))
@@ -107,4 +112,24 @@ Elf *bounds_begin(int fd, GError **error)
 	elf_end(elf);
 	fail(error, EFBIG, "it is corrupt, or past the limit of 2 GiB a table or 32 GiB of DWARF");
 	return NULL;
+}
+
+bool bounds_strings_end(Elf *elf)
+{
+	size_t names = 0;
+
+	elf_getshdrstrndx(elf, &names);
+	for (Elf_Scn *scn = NULL; (scn = elf_nextscn(elf, scn));) {
+		const char *name = section_name(elf, names, scn, &(GElf_Shdr){ 0 });
+		const Elf_Data *data;
+
+		if (!strstr(name, "debug") ||
+		    (!g_str_has_suffix(name, "_str") && !g_str_has_suffix(name, "_str.dwo")))
+			continue;
+		data = elf_getdata(scn, NULL);
+		if (data && data->d_buf && data->d_size &&
+		    ((const char *)data->d_buf)[data->d_size - 1])
+			return false;
+	}
+	return true;
 }
