@@ -477,6 +477,19 @@ void watch_screen_signals(sigset_t *signals)
 			sigaddset(signals, wanted[i]);
 }
 
+/* Each key acts on the screen as the one before left it, except that text can be pasted at once. */
+static void keys_take(struct session *session)
+{
+	for (int key = screen_key(); key != SCREEN_NO_KEY;) {
+		key_take(session, key);
+		if (session->done)
+			return;
+		key = screen_key();
+		if (key == SCREEN_NO_KEY || !session->prompt)
+			paint(session);
+	}
+}
+
 static int converse(struct session *session)
 {
 	uint64_t painted = 0, fresh;
@@ -497,11 +510,7 @@ static int converse(struct session *session)
 		if (signal || fresh != painted || !session->finding_is_current)
 			paint(session);
 		painted = fresh;
-		/* Each key acts on the screen as the one before left it. */
-		for (int key; !session->done && (key = screen_key()) != SCREEN_NO_KEY;) {
-			key_take(session, key);
-			paint(session);
-		}
+		keys_take(session);
 		signal = session->done ? 0 : watcher_wait(session->watcher, screen_keyboard());
 	}
 	return 0;

@@ -58,7 +58,7 @@ struct watcher {
 	int64_t start_us;
 	uint64_t updated_ms;
 	enum tracing_supply supply;
-	bool has_picture_news, saw_ending;
+	bool has_picture_news;
 };
 
 static uint64_t watcher_ms(const struct watcher *watcher)
@@ -430,12 +430,11 @@ static void stop_take(struct watcher *watcher, const struct stop *stop)
 	    x86_syscall_has_returned(registers)) {
 		command_hold(watcher, syscall_name(x86_word_size(registers),
 						   (uint64_t)x86_syscall_number(registers)));
-	} else if (stop->cause == STOP_ENDING && !watcher->saw_ending) {
+	} else if (stop->cause == STOP_ENDING && !command->watched.seen_exiting) {
 		/* The only chance to see a program that is over in a millisecond. */
-		watcher->saw_ending = true;
 		watch->now++;
 		member_take_pulse(watcher, command);
-		member_look(watcher, command, NULL);
+		command->watched.seen_exiting = member_look(watcher, command, NULL);
 		family_survey(watcher);
 	} else if (stop->cause == STOP_ENDED) {
 		command->watched.status = stop->status;
@@ -574,7 +573,8 @@ bool watcher_focus_next(struct watcher *watcher)
 
 	g_ptr_array_find(watch->family, watch->focus, &index);
 	for (unsigned int i = 1; i < watch->family->len; i++) {
-		struct member *next = member_at(watcher, (index + i) % watch->family->len);
+		struct member *next =
+			member_at(watcher, (index + watch->family->len - i) % watch->family->len);
 
 		member_update(watcher, next);
 		if (next->watched.space) {

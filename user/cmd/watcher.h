@@ -44,7 +44,8 @@ bool watcher_is_over(const struct watcher *watcher);
 void watcher_toggle_pause(struct watcher *watcher);
 /* Lets the command run until a system call returns. */
 void watcher_step(struct watcher *watcher);
-/* Moves the focus on. False if there is no other process to show. */
+/* Moves the focus on, from the newest process to the oldest. False if there is no other process to
+ * show. */
 bool watcher_focus_next(struct watcher *watcher);
 /* Kills the command with its process group, or with --finish waits for it. Returns the exit status.
  */

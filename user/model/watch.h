@@ -25,6 +25,7 @@ struct watched {
 	pid_t pid, parent;
 	struct space *space; /* the latest picture; NULL before the first */
 	bool traced;
+	bool seen_exiting; /* the picture was taken on its way out */
 	uint32_t changed_at, ended_at; /* on the lights' clock; the second is 0 while it lives */
 	int status; /* as from wait(); -1 if unknown */
 	char *failure; /* why the picture is out of date, or NULL */
@@ -61,6 +62,12 @@ uint64_t history_rate(const struct history *history);
 static inline const struct history *watched_history(const struct watched *watched)
 {
 	return watched->paused ?: &watched->history;
+}
+
+/* Whether it went on for a while after its last picture, and then ended. */
+static inline bool watched_ended_unseen(const struct watched *watched)
+{
+	return watched->ended_at && !watched->seen_exiting;
 }
 
 void watched_take_fault(struct watched *watched, const struct fault_event *fault, uint32_t now);

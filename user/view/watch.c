@@ -9,7 +9,7 @@
 #define ROLE_WIDTH 7
 #define RSS_WIDTH 6
 #define ADDRESS_WIDTH 12
-#define LIST_WIDTH_MAX 44
+#define LIST_WIDTH_MAX 40
 #define LEGEND_LINES 2
 /* The titles, the rule, two for the cursor, the latest fault and the keys. */
 #define FIXED_LINES 6
@@ -195,8 +195,8 @@ static void show_heading(const struct board *board, const struct watched *watche
 	term_style(term, STYLE_BOLD);
 	put_cut(term, "%s", space->process.comm);
 	term_style(term, STYLE_PLAIN);
-	put_cut(term, "  pid %d  %s in RAM", watched->pid,
-		format_size(space_usage(space).rss).text);
+	put_cut(term, "  pid %d  %s %s", watched->pid, format_size(space_usage(space).rss).text,
+		watched_ended_unseen(watched) ? "when last seen" : "in RAM");
 	if (!space->saved_at)
 		put_cut(term, "  %s fault%s", format_count(history->faults).text,
 			plural(history->faults));
@@ -401,9 +401,8 @@ static void show_cursor(const struct board *board, const struct finding *finding
 		brief.place.symbol = &symbol;
 	}
 	addr_show_answer(term, &brief);
-	if (place->object)
-		put_cut(term, "%s %s, ", object_label(place->object),
-			place->section ? place->section->name : role_name(place->role));
+	if (place->section)
+		put_cut(term, "%s, ", place->section->name);
 	put_cut(term, "%s %s", place->region ? region_perms(place->region) : "unmapped,",
 		run_words(&finding->page));
 	if (board->pane_count > 1)

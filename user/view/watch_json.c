@@ -10,6 +10,7 @@ static void json_ending(struct json *json, const struct watched *watched)
 	const bool known = watched->ended_at && status >= 0;
 
 	json_boolean(json, "ended", watched->ended_at);
+	json_boolean(json, "ended_unseen", watched_ended_unseen(watched));
 	json_number(json, "status",
 		    known && WIFEXITED(status) ? (uint64_t)WEXITSTATUS(status) : UNKNOWN);
 	json_number(json, "signal",
