@@ -149,7 +149,7 @@ cost_so_far() {
 	terminal resize-window -x 40 -y 10
 	await_screen 'too small'
 	terminal resize-window -x 132 -y 50
-	wait_until screen_matches "-{60}"
+	wait_until screen_matches '[-^]{100}'
 	assert_regex "$(terminal capture-pane -p -S 49)" '^q quit'
 	assert_output --partial 'file   \x1b[31m\x1b]2;x'
 	press / nonesuch Enter "'nonesuch' is no hexadecimal address"

@@ -4,7 +4,6 @@
 #include "cmd/address.h"
 #include "model/pages.h"
 #include "source/sharers.h"
-#include "view/picture.h"
 
 #define ESCAPE '\033'
 #define CONTROL(letter) (0x1f & (letter))
@@ -118,44 +117,6 @@ static void addr_open(struct session *session)
 						       &finding.page, session->options->source);
 	}
 	addr_show(term, &space, g_array_append_val(findings, finding));
-	page_open(session, &draft, 0);
-}
-
-static void help_open(struct session *session)
-{
-	static const char *const keys[][2] = {
-		{ "arrows, h j k l", "move; also PgUp, PgDn, Home and End" },
-		{ "+ -", "zoom in on the cursor's region, and out" },
-		{ "n N", "the next stretch of pages, above or below" },
-		{ "/", "go to an address or a symbol" },
-		{ "enter", "vmview addr for the cursor" },
-		{ "f", "follow the latest fault, or stop following" },
-		{ "a", "light recent faults, all so far, or none" },
-		{ "tab", "the next process of the family" },
-		{ "space", "pause the picture, or hold the command" },
-		{ "s", "run the command until a system call returns" },
-		{ "i o", "type a line to the command; see its output" },
-		{ "q", "quit" },
-	};
-	struct draft draft;
-	struct term *term = draft_begin(session, &draft);
-
-	for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
-		term_style(term, STYLE_BOLD);
-		term_left(term, keys[i][0], 17);
-		term_style(term, STYLE_PLAIN);
-		term_line(term, "%s", keys[i][1]);
-	}
-	term_newline(term);
-	watch_show_lights(term);
-	term->brief = false;
-	picture_legend(term, (1U << PAGE_KINDS) - 1);
-	term_paragraph(term, 1,
-		       "A cell shows its newest light, or else its commonest page. "
-		       "A name that ends in ? is a guess.");
-	if (session->watch->why_polling)
-		term_paragraph(term, 1, "Polling: %s.", session->watch->why_polling);
-	view_notes(term, session->watch->focus->space);
 	page_open(session, &draft, 0);
 }
 
@@ -275,6 +236,7 @@ static void cursor_follow(struct session *session)
 static void picture_key(struct session *session, int key)
 {
 	struct outlook *outlook = &session->outlook;
+	struct draft draft;
 
 	switch (key) {
 	case '+':
@@ -295,7 +257,8 @@ static void picture_key(struct session *session, int key)
 		addr_open(session);
 		break;
 	case '?':
-		help_open(session);
+		watch_show_help(draft_begin(session, &draft), session->watch);
+		page_open(session, &draft, 0);
 		break;
 	case 'f':
 		outlook->follows = !outlook->follows;
@@ -374,46 +337,6 @@ static void page_show(struct session *session, struct term *term)
 				 "any key goes back");
 }
 
-static void keys_show(const struct session *session, struct term *term)
-{
-	const struct watch *watch = session->watch;
-	const bool stands = watch->pace == PACE_HELD || watch->pace == PACE_PAUSED;
-	const bool live = !watch_is_over(watch) && !watch->focus->space->saved_at;
-	/* In order of need, as far as there is room. */
-	const struct {
-		const char *key, *meaning;
-		bool applies;
-	} keys[] = {
-		{ "q", "quit", true },
-		{ "?", "help", true },
-		{ "←↑↓→", "move", true },
-		{ "+-", "zoom", true },
-		{ "enter", "addr", true },
-		{ "space",
-		  stands	     ? "run" :
-		  watch->has_command ? "hold" :
-				       "pause",
-		  live || stands },
-		{ "tab", "next", watch->family->len > 1 },
-		{ "s", "step", watch->has_command },
-		{ "i", "type", watch->has_command },
-		{ "/", "find", true },
-		{ "a", "lights", true },
-		{ "f", "follow", live },
-		{ "n", "next pages", true },
-		{ "o", "output", session->transcript },
-	};
-
-	for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
-		if (!keys[i].applies || term->column + term_text_width(term, keys[i].key) + 1 +
-							strlen(keys[i].meaning) >
-						term->width)
-			continue;
-		term_styled(term, STYLE_BOLD, keys[i].key);
-		term_printf(term, " %s  ", keys[i].meaning);
-	}
-}
-
 /* Returns where the cursor is. */
 static struct screen_point picture_show(struct session *session, struct term *term)
 {
@@ -438,7 +361,7 @@ static struct screen_point picture_show(struct session *session, struct term *te
 	} else if (session->remark) {
 		term_left(term, session->remark, term->width);
 	} else {
-		keys_show(session, term);
+		watch_put_keys(term, session->watch, session->transcript);
 	}
 	term_newline(term);
 	return cursor;

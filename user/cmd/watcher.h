@@ -1,8 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/*
- * Keeps a struct watch up to date: with the tracer's events where there can be any, and by looking
- * at the pages again when /proc says that something has changed.
- */
+/* Runs a watch: its tracer, its command, and the clock that says when to update the roster. */
 #ifndef CMD_WATCHER_H
 #define CMD_WATCHER_H
 

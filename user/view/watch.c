@@ -237,6 +237,8 @@ static void show_titles(const struct board *board)
 		term_printf(term, " ↓%" PRIu64, viewport->lowest_row);
 	term_goto(term, board->list_width - RSS_WIDTH);
 	term_right(term, "RSS", RSS_WIDTH);
+	if (viewport->zoom)
+		term_right(term, "ZOOMED IN", ADDRESS_WIDTH + 1);
 	for (unsigned int i = 0; i < board->pane_count; i++) {
 		term_goto(term, pane_column(board, i));
 		if (board->pane_count > 1)
@@ -311,8 +313,9 @@ static void put_strips(struct board *board, uint64_t line)
 		const struct formatted address = format_hex(strip.range.start);
 
 		/* Only [vsyscall] and five-level paging have longer ones. */
-		term_goto(term, board->list_width + 1);
+		term_goto(term, board->list_width);
 		term_style(term, STYLE_DIM);
+		term_put(term, "┃");
 		if (strlen(address.text) > ADDRESS_WIDTH)
 			term_printf(term, "…%s", strchr(address.text, '\0') - (ADDRESS_WIDTH - 1));
 		else

@@ -35,6 +35,9 @@ struct screen_point watch_paint(struct term *term, const struct watch *watch,
 				const struct outlook *outlook);
 /* Every letter that a page can light up with. */
 void watch_show_lights(struct term *term);
+void watch_show_help(struct term *term, const struct watch *watch);
+/* Those that apply, as far as the line has room. */
+void watch_put_keys(struct term *term, const struct watch *watch, bool has_output);
 
 /* One process, with what was lit after `since`. */
 void watch_show(struct term *term, const struct watch *watch, const struct watched *watched,
