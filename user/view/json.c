@@ -13,6 +13,10 @@ struct json {
 	unsigned int depth;
 	bool follows; /* a value came before, at this depth */
 	char closers[DEPTH_MAX];
+	/* A call of stdio for each piece would take most of the time. Emptied as each container
+	 * ends. */
+	size_t pending;
+	char bytes[4 * KIB];
 };
 
 struct json *json_new(FILE *out)
@@ -24,16 +28,30 @@ struct json *json_new(FILE *out)
 	return json;
 }
 
+static void pending_write(struct json *json)
+{
+	fwrite_unlocked(json->bytes, 1, json->pending, json->out);
+	json->pending = 0;
+}
+
 void json_free(struct json *json)
 {
+	pending_write(json);
 	json_object_put(json->string);
 	g_free(json);
 }
 
 static inline void put(struct json *json, const char *text)
 {
-	while (*text)
-		putc_unlocked(*text++, json->out);
+	const size_t size = strlen(text);
+
+	if (size <= sizeof(json->bytes) - json->pending) {
+		memcpy(json->bytes + json->pending, text, size);
+		json->pending += size;
+	} else {
+		pending_write(json);
+		fputs_unlocked(text, json->out);
+	}
 }
 
 static void value_begin(struct json *json, const char *key)
@@ -50,8 +68,10 @@ static void value_begin(struct json *json, const char *key)
 static void value_end(struct json *json)
 {
 	json->follows = json->depth > 0;
-	if (!json->depth)
+	if (!json->depth) {
 		put(json, "\n");
+		pending_write(json);
+	}
 }
 
 static void value(struct json *json, const char *key, const char *text)
@@ -82,8 +102,10 @@ void json_begin_array(struct json *json, const char *key)
 
 void json_end(struct json *json)
 {
-	putc_unlocked(json->closers[--json->depth], json->out);
+	put(json, (char[]){ json->closers[--json->depth], '\0' });
 	value_end(json);
+	if (json->pending)
+		pending_write(json);
 }
 
 void json_null(struct json *json, const char *key)
@@ -128,7 +150,12 @@ void json_address(struct json *json, const char *key, uint64_t address)
 
 static bool needs_escaping(const char *text)
 {
-	while (*text >= ' ' && *text <= '~' && *text != '"' && *text != '\\')
+	/* All that is printable, but for the quote and the backslash. */
+	static const bool plain[UINT8_MAX + 1] = { [' ' ... '!'] = true,
+						   ['#' ... '['] = true,
+						   [']' ... '~'] = true };
+
+	while (plain[(uint8_t)*text])
 		text++;
 	return *text;
 }
