@@ -142,13 +142,13 @@ static void fault_name_code(const struct moment *now, uint64_t ip, struct fault_
 		fault->caller = *caller_of(now, ip);
 }
 
-static void fault_label(const struct probe_fault *seen, const struct space *space,
-			struct fault_event *fault)
+static void fault_label(struct sites *sites, const struct probe_fault *seen,
+			const struct space *space, struct fault_event *fault)
 {
 	const enum role rough = seen->flags & PROBE_FAULT_FILE ? ROLE_FILE : ROLE_ANON;
 
 	if (!(seen->flags & PROBE_FAULT_FOREIGN))
-		label_name(space, seen->address, &fault->label);
+		label_name(sites, space, seen->address, &fault->label);
 	else if (is_exec(fault->syscall))
 		fault->label = (struct label){ .role = ROLE_STACK };
 	else
@@ -178,7 +178,7 @@ static void fault_tell(const struct moment *now, const struct probe_fault *seen,
 		phase_enter(now, progress_at_instruction(&task->group->progress, seen->ip),
 			    seen->ip);
 	fault->syscall = syscall_of(seen);
-	fault_label(seen, space, fault);
+	fault_label(now->narrator->sites, seen, space, fault);
 	if (!(seen->flags & PROBE_FAULT_FOREIGN))
 		origins_label(task->group->layout->origins, seen->address, &fault->label);
 	fault_name_code(now, seen->ip, fault);
@@ -198,7 +198,8 @@ static void map_tell(const struct moment *now, const struct region *region, enum
 
 	if (named) {
 		event.map.label.role = named->role;
-		/* While a library loads, its constants' VMA still reaches over where its data goes. */
+		/* While a library loads, its constants' VMA still reaches over where its data goes.
+		 */
 		if (named->role == ROLE_DATA && !(region->flags & VMVIEW_VMA_WRITE))
 			event.map.label.role = region_part_at(named, region->start)->role;
 		if (named->role == ROLE_HEAP || named->role == ROLE_STACK)
@@ -434,12 +435,29 @@ static bool is_held(const struct task *task, const struct probe_header *seen)
 	return seen->type == PROBE_MAP && task->held->len;
 }
 
+static void images_tidy(struct narrator *narrator)
+{
+	g_autoptr(GHashTable) layouts = g_hash_table_new(NULL, NULL);
+	GHashTableIter iter;
+	void *value;
+
+	g_hash_table_iter_init(&iter, narrator->tasks);
+	while (g_hash_table_iter_next(&iter, NULL, &value))
+		g_hash_table_add(layouts, ((struct task *)value)->group->layout);
+	g_hash_table_iter_init(&iter, narrator->adopted);
+	while (g_hash_table_iter_next(&iter, NULL, &value))
+		g_hash_table_add(layouts, ((struct group *)value)->layout);
+	images_sweep(narrator->images, layouts, narrator->sites);
+}
+
 void narrator_take(struct narrator *narrator, const struct probe_header *seen)
 {
 	const struct moment now = { narrator, tasks_find(narrator->tasks, (pid_t)seen->tid),
 				    seen->time };
 	const void *body = seen;
 
+	if (images_are_crowded(narrator->images))
+		images_tidy(narrator);
 	if (seen->type == PROBE_TASK) {
 		task_take(narrator, body);
 		return;

@@ -24,7 +24,29 @@
 struct binary {
 	Elf *elf, *debug;
 	bool debug_sought;
+	char *key; /* in `images` */
+	unsigned int openers;
 };
+
+static GHashTable *images;
+/* By Elf: libelf neither closes its descriptor nor tells it. */
+static GHashTable *descriptors;
+
+static void descriptor_keep(Elf *elf, int fd)
+{
+	if (!descriptors)
+		descriptors = g_hash_table_new(NULL, NULL);
+	g_hash_table_insert(descriptors, elf, GINT_TO_POINTER(fd));
+}
+
+void binary_end(Elf *elf)
+{
+	void *fd;
+
+	if (elf && g_hash_table_steal_extended(descriptors, elf, NULL, &fd))
+		close(GPOINTER_TO_INT(fd));
+	elf_end(elf);
+}
 
 static bool segment_is_sound(const GElf_Phdr *header, const GArray *earlier)
 {
@@ -165,7 +187,6 @@ static void allow_more_descriptors(int fd)
 
 struct image *binary_open(int fd, GError **error)
 {
-	static GHashTable *images;
 	g_autofree char *key = NULL;
 	struct stat status = { 0 };
 	struct image *image;
@@ -177,16 +198,36 @@ struct image *binary_open(int fd, GError **error)
 	key = g_strdup_printf("%lx:%lx:%lx.%lx", status.st_dev, status.st_ino,
 			      status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
 	image = g_hash_table_lookup(images, key);
-	if (!image) {
-		image = image_read_file(fd, error);
-		if (image) {
-			g_hash_table_insert(images, g_steal_pointer(&key), image);
-			allow_more_descriptors(fd);
-			return image;
-		}
+	if (image) {
+		image->binary->openers++;
+		close(fd);
+		return image;
 	}
-	close(fd);
+	image = image_read_file(fd, error);
+	if (!image) {
+		close(fd);
+		return NULL;
+	}
+	image->binary->openers = 1;
+	image->binary->key = g_steal_pointer(&key);
+	g_hash_table_insert(images, image->binary->key, image);
+	descriptor_keep(image->binary->elf, fd);
+	allow_more_descriptors(fd);
 	return image;
+}
+
+void binary_close(struct image *image)
+{
+	struct binary *binary = image->binary;
+
+	if (--binary->openers)
+		return;
+	g_hash_table_remove(images, binary->key);
+	binary_end(binary->elf);
+	binary_end(binary->debug);
+	g_free(binary->key);
+	g_free(binary);
+	image_free(image);
 }
 
 struct image *binary_open_memory(char *bytes, size_t size, GError **error)
@@ -218,7 +259,9 @@ Elf *binary_by_build_id(const uint8_t *id, size_t size)
 	if (fd < 0)
 		return NULL;
 	elf = elf_begin(fd, ELF_C_READ, NULL);
-	if (!elf)
+	if (elf)
+		descriptor_keep(elf, fd);
+	else
 		close(fd);
 	return elf;
 }

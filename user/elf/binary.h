@@ -11,11 +11,13 @@
 #include "model/image.h"
 
 /*
- * Takes over the descriptor. One file gives one image, which is never freed.
+ * Takes over the descriptor. One file gives one image, until all who opened it have closed it.
  * Fails with ENOEXEC if the file is not ELF at all, and EBADMSG if it is damaged.
  */
 struct image *binary_open(int fd, GError **error);
-/* The same for an image in memory, such as the vDSO. It takes over the bytes. */
+/* Only a trace has need to. What was read through binary_elf() must have been forgotten. */
+void binary_close(struct image *image);
+/* As binary_open(), for an image in memory, such as the vDSO. It takes over the bytes. */
 struct image *binary_open_memory(char *bytes, size_t size, GError **error);
 
 /* NULL for an image from a snapshot. */
@@ -24,6 +26,8 @@ Elf *binary_elf(const struct image *image);
 Elf *binary_debug_elf(const struct image *image);
 /* A file in the system's debug directory: the only place where vmview looks for one. */
 Elf *binary_by_build_id(const uint8_t *id, size_t size);
+/* Closes such a file; NULL is none. */
+void binary_end(Elf *elf);
 
 /* The first such section, or NULL. */
 Elf_Scn *binary_section_of_type(Elf *elf, uint32_t type, GElf_Shdr *header);

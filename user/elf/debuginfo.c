@@ -18,6 +18,8 @@ struct debuginfo {
 	GArray *ranges; /* ascending; made only if .debug_aranges does not answer */
 };
 
+static GHashTable *by_image;
+
 /* About the unpacked size of .debug_info, which the other sections go by; 0 if there is none. */
 static uint64_t dwarf_size(Elf *elf)
 {
@@ -70,6 +72,7 @@ static Dwarf *dwarf_open(Elf *elf)
 	if (elf)
 		supplement = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
 	if (!supplement) {
+		binary_end(elf);
 		dwarf_end(dwarf);
 		return NULL;
 	}
@@ -79,7 +82,6 @@ static Dwarf *dwarf_open(Elf *elf)
 
 static struct debuginfo *debuginfo_of(const struct image *image)
 {
-	static GHashTable *by_image;
 	struct debuginfo *info;
 
 	if (!by_image)
@@ -98,6 +100,22 @@ static struct debuginfo *debuginfo_of(const struct image *image)
 Dwarf *debuginfo_open(const struct image *image)
 {
 	return debuginfo_of(image)->dwarf;
+}
+
+void debuginfo_forget(const struct image *image)
+{
+	g_autofree struct debuginfo *info = by_image ? g_hash_table_lookup(by_image, image) : NULL;
+	Dwarf *supplement = info && info->dwarf ? dwarf_getalt(info->dwarf) : NULL;
+	Elf *file = supplement ? dwarf_getelf(supplement) : NULL;
+
+	if (!info)
+		return;
+	g_hash_table_remove(by_image, image);
+	if (info->ranges)
+		g_array_unref(info->ranges);
+	dwarf_end(info->dwarf);
+	dwarf_end(supplement);
+	binary_end(file);
 }
 
 static int range_find(const void *key, const void *element)

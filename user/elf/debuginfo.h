@@ -19,6 +19,7 @@ bool debuginfo_in_reach(const struct object *object, enum debug_reach reach);
 
 /* From the file or its separate debug file; NULL if there is none. */
 Dwarf *debuginfo_open(const struct image *image);
+void debuginfo_forget(const struct image *image);
 /* The compilation unit whose code holds the address. */
 bool debuginfo_unit_at(const struct image *image, uint64_t address, Dwarf_Die *unit);
 struct source_line debuginfo_line_at(const struct image *image, uint64_t address);

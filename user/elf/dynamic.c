@@ -262,9 +262,10 @@ static struct dynamic *dynamic_read(const struct image *image)
 	return dynamic;
 }
 
+static GHashTable *loaded;
+
 struct dynamic *dynamic_load(const struct image *image)
 {
-	static GHashTable *loaded;
 	struct dynamic *dynamic;
 
 	if (!binary_elf(image))
@@ -277,6 +278,20 @@ struct dynamic *dynamic_load(const struct image *image)
 		g_hash_table_insert(loaded, (void *)image, dynamic);
 	}
 	return dynamic;
+}
+
+void dynamic_forget(const struct image *image)
+{
+	g_autofree struct dynamic *dynamic = loaded ? g_hash_table_lookup(loaded, image) : NULL;
+
+	if (!dynamic)
+		return;
+	g_hash_table_remove(loaded, image);
+	g_ptr_array_unref(dynamic->needed);
+	g_ptr_array_unref(dynamic->versions);
+	g_hash_table_unref(dynamic->pages);
+	if (dynamic->got_entries)
+		g_array_unref(dynamic->got_entries);
 }
 
 static GElf_Versym version_of(const struct dynamic *dynamic, uint64_t index)

@@ -39,8 +39,9 @@ struct dynamic {
 	GArray *got_entries; /* relocations_got()'s */
 };
 
-/* Read once, and never freed. NULL if the image's file is not at hand. */
+/* Read once, and kept. NULL if the image's file is not at hand. */
 struct dynamic *dynamic_load(const struct image *image);
+void dynamic_forget(const struct image *image);
 
 /* The file's bytes for these addresses, or NULL. They are read anew each time, and kept. */
 Elf_Data *dynamic_file_bytes(const struct dynamic *dynamic, uint64_t address, uint64_t size,

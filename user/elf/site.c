@@ -6,6 +6,7 @@
 #include "elf/binary.h"
 #include "elf/debuginfo.h"
 #include "elf/demangle.h"
+#include "elf/dynamic.h"
 #include "elf/place.h"
 #include "elf/symbols.h"
 
@@ -25,6 +26,9 @@ struct code {
 struct sites {
 	enum site_lines lines;
 	GHashTable *by_image;
+	/* A large array takes its faults in a row, and interning takes a lock. */
+	const struct symbol *last_symbol;
+	const char *last_name;
 };
 
 static void code_free(void *data)
@@ -41,7 +45,8 @@ struct sites *sites_new(enum site_lines lines)
 {
 	struct sites *sites = g_new(struct sites, 1);
 
-	*sites = (struct sites){ lines, g_hash_table_new_full(NULL, NULL, NULL, code_free) };
+	*sites = (struct sites){ .lines = lines,
+				 .by_image = g_hash_table_new_full(NULL, NULL, NULL, code_free) };
 	return sites;
 }
 
@@ -49,6 +54,14 @@ void sites_free(struct sites *sites)
 {
 	g_hash_table_unref(sites->by_image);
 	g_free(sites);
+}
+
+void sites_forget(struct sites *sites, const struct image *image)
+{
+	g_hash_table_remove(sites->by_image, image);
+	sites->last_symbol = NULL;
+	debuginfo_forget(image);
+	dynamic_forget(image);
 }
 
 static struct code *code_of(struct sites *sites, const struct object *object)
@@ -189,7 +202,8 @@ const char *site_word(const struct site *site)
 	return g_intern_string(word);
 }
 
-void label_name(const struct space *space, uint64_t address, struct label *label)
+void label_name(struct sites *sites, const struct space *space, uint64_t address,
+		struct label *label)
 {
 	const struct place place = place_at(space, address);
 
@@ -201,14 +215,10 @@ void label_name(const struct space *space, uint64_t address, struct label *label
 	if (place.section)
 		label->section = place.section->name;
 	if (place.symbol) {
-		static const struct symbol *last;
-		static const char *last_name;
-
-		/* A large array takes its faults in a row, and interning takes a lock. */
-		if (place.symbol != last)
-			last_name = g_intern_string(demangle(place.symbol->name));
-		last = place.symbol;
-		label->symbol = last_name;
+		if (place.symbol != sites->last_symbol)
+			sites->last_name = g_intern_string(demangle(place.symbol->name));
+		sites->last_symbol = place.symbol;
+		label->symbol = sites->last_name;
 		label->symbol_offset = place.symbol_offset;
 	}
 }

@@ -15,6 +15,8 @@ enum site_lines {
 
 struct sites *sites_new(enum site_lines lines);
 void sites_free(struct sites *sites);
+/* Drops all that naming has read from the image, which can then be closed. */
+void sites_forget(struct sites *sites, const struct image *image);
 
 void site_name(struct sites *sites, const struct space *space, uint64_t ip, struct site *site);
 /*
@@ -27,6 +29,7 @@ bool site_name_caller(struct sites *sites, const struct space *space, uint64_t i
 /* Its function, or else "object+0x1234"; interned. NULL if it lies in no object. */
 const char *site_word(const struct site *site);
 
-void label_name(const struct space *space, uint64_t address, struct label *label);
+void label_name(struct sites *sites, const struct space *space, uint64_t address,
+		struct label *label);
 
 #endif
