@@ -10,8 +10,8 @@ record() {
 }
 
 # A round is eight faults, a mapping and three calls.
-record small "$TARGETS/storm" churn 2 $((small / 24))
-record large "$TARGETS/storm" churn 2 $((large / 24))
+record small "$TARGETS/storm" churn 1 $((small / 12))
+record large "$TARGETS/storm" churn 1 $((large / 12))
 for format in text --json --html --folded; do
 	case $format in
 	text) options=(-o /dev/null) ;;

@@ -29,6 +29,7 @@ asm(".pushsection .rodata\n"
     FILE_TEXT("rows.js")
     FILE_TEXT("grid.js")
     FILE_TEXT("history.js")
+    FILE_TEXT("cells.js")
     FILE_TEXT("scatter.js")
     FILE_TEXT("replay.js")
     FILE_TEXT("cow.js")

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 // One address space: its regions, its faults by time and address, and its pages as the slider
 // leaves them.
-/* global CAUSES, UNMAPPED, UNTOUCHED, Grid, Rows, Scatter, chooser, countBelow, el, faultDetails, faultPages,
+/* global CAUSES, UNMAPPED, UNTOUCHED, Cells, Grid, Rows, Scatter, chooser, countBelow, el, faultDetails,
    format, inherited, legendEntry, onWidth, regionsOf, regionsWithin, section, spaceName, swatch,
    tabs, tip */
 /* exported Replay */
@@ -12,52 +12,6 @@ const PLAY_FAULTS_PER_MS = 0.012; // at the least
 const SLIDER_STEPS = 100000;
 const DRAG_LEAST = 5;
 const PLOT_MARGIN = 5;
-
-// What each cell of a grid shows at some moment: nothing, a mapping, or its latest fault.
-class Cells {
-	constructor(grid, changes, faults) {
-		Object.assign(this, { grid, changes, faults });
-		this.rewind();
-	}
-
-	rewind() {
-		this.mapped = new Uint8Array(this.grid.count);
-		this.latest = new Array(this.grid.count).fill(null);
-		this.changesDone = this.faultsDone = 0;
-	}
-
-	change({ type, start, end }) {
-		const region = end === null && this.grid.rows.regionAt(start);
-		const stop = region ? region.end : end;
-
-		this.grid.cover(start, stop, (cell, pages, whole) => {
-			const fault = this.latest[cell];
-
-			// Of a cell's many pages, some may stay.
-			if (type === 'map' || (type === 'unmap' && whole))
-				this.mapped[cell] = type === 'map';
-			if (type !== 'map' && fault && fault.page >= start && fault.page < stop)
-				this.latest[cell] = null;
-		});
-	}
-
-	changeUntil(time) {
-		while (this.changesDone < this.changes.length && this.changes[this.changesDone].time <= time)
-			this.change(this.changes[this.changesDone++]);
-	}
-
-	// To just after the first `count` faults.
-	seek(count) {
-		if (count < this.faultsDone)
-			this.rewind();
-		for (; this.faultsDone < count; this.faultsDone++) {
-			const fault = this.faults[this.faultsDone];
-
-			this.changeUntil(fault.time);
-			this.grid.cover(...faultPages(fault), cell => { this.latest[cell] = fault; });
-		}
-	}
-}
 
 class Replay {
 	constructor(spaces) {
@@ -153,7 +107,7 @@ class Replay {
 		this.plot = el('div.plot', marks, this.veil);
 		this.figure.replaceChildren(
 			el('div.caption', 'All that was mapped, high addresses on top'), phases,
-			el('div.caption', 'Its pages, by their latest fault'),
+			el('div.caption', 'Pages, by latest fault'),
 			rows.labels(row => ({ faults: format.count(row.weight) }), range => this.zoom(range)),
 			this.plot, pages, ticks, ...this.controls());
 		this.width = marks.clientWidth;
@@ -283,7 +237,7 @@ class Replay {
 			this.seek(Math.min(Math.max(this.position + step, this.first), this.last));
 		};
 		return [el('div.controls', this.counter, this.button), this.slider,
-			el('div.caption', 'Drag on the plot to zoom; ← → step'), this.now];
+			el('div.caption', 'Drag to zoom; ← → to step'), this.now];
 	}
 
 	seekPart(part) {
@@ -312,7 +266,7 @@ class Replay {
 			(fault.kind.code && `, by ${fault.kind.code}`)] : []);
 		this.cells.seek(count);
 		this.cells.grid.paint(cell => {
-			const latest = this.cells.latest[cell];
+			const latest = this.cells.faultAt(cell);
 
 			if (latest && !this.hidden.has(latest.kind.mark))
 				return latest.kind.mark;
@@ -321,7 +275,7 @@ class Replay {
 	}
 
 	cellDetails(cell, place) {
-		const fault = this.cells.latest[cell];
+		const fault = this.cells.faultAt(cell);
 
 		if (fault)
 			return faultDetails(fault, this.space, place);
