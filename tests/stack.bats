@@ -7,6 +7,8 @@ export SECRET=hunter2hunter2hunter2hunter2hunter2hunter2
 
 # The functions of the first thread, from the innermost that is not libc's up to main.
 CALLS='[.threads[0].frames[] | .function // "?" | split(".")[0]] | .[(index("pause") // -1) + 1:(index("main") // length) + 1] | join(" ")'
+# The first thread's frames from pause outwards. In glibc 2.41 pause calls two helpers.
+FROM_PAUSE='(.threads[0].frames | .[map(.function) | index("pause"):])'
 
 stack() {
 	run -0 --separate-stderr vmview stack "$@"
@@ -49,7 +51,7 @@ assert_like_eu_stack() {
 		assert_like_eu_stack
 	done
 	assert_json "$CALLS" 'ready handler __restore_rt trap_at_once in_handler main'
-	assert_json '.threads[0].frames[3].method' signal
+	assert_json "${FROM_PAUSE}[3].method" signal
 }
 
 @test "backtraces equal eu-stack's: bash, and python3 with many threads" {
@@ -107,7 +109,7 @@ assert_like_eu_stack() {
 	start_target frames one 'two words'
 	COLUMNS=120 stack "$PID"
 	assert_line --index 0 --regexp "^thread $PID \(frames\): asleep in pause; CPU [01], priority 20 "
-	assert_line --index 1 --regexp '^main → total → many → rest\(naps=1001\) at frames.c:[0-9]+ → pause$'
+	assert_line --index 1 --regexp '^main → total → many → rest\(naps=1001\) at frames.c:[0-9]+ → pause( → __[a-z_]*cancel)*$'
 	assert_line --regexp "^ ${FACT[values]: -4} rbp-[0-9]+ +│ values\[3\] +\{11, 22, 33\} "
 	assert_line --regexp "│ values +${FACT[values]} .* → main's values\[0\]; came in rdi$"
 	assert_line --regexp '│ small +0x.* → heap, "hello"$'
@@ -208,12 +210,12 @@ assert_like_eu_stack() {
 	start_target predicaments smashed
 	stack --json "$PID"
 	assert_json "$CALLS" 'ready smashed'
-	assert_json '.threads[0] | [(.cut_short | test("0x4141414141414141.*corrupt")),
-		(.frames[2].slots[] | select(.kind == "canary").overwritten)]' '[true,true]'
+	assert_json '[(.threads[0].cut_short | test("0x4141414141414141.*corrupt")),
+		('"$FROM_PAUSE"'[2].slots[] | select(.kind == "canary").overwritten)]' '[true,true]'
 
 	start_target predicaments looped
 	stack --brief "$PID"
-	assert_line --regexp '#3 .* looped\+'
+	assert_line --regexp '#[35] .* looped\+'
 	assert_output --regexp 'The walk ends here: .*loops'
 
 	start_target predicaments astray
@@ -230,7 +232,7 @@ assert_like_eu_stack() {
 @test "without CFI it follows frame pointers; C++ is demangled; no file that DWARF names is opened" {
 	start_target frames-no-cfi
 	stack --json "$PID"
-	assert_json '[.threads[0].frames[1:4][] | .function, .method, .variables]' \
+	assert_json "[${FROM_PAUSE}[1:4][] | .function, .method, .variables]" \
 		'["many","frame-pointer",null,"total","frame-pointer",null,"main","frame-pointer",null]'
 
 	start_target frames-clang
@@ -240,7 +242,7 @@ assert_like_eu_stack() {
 
 	start_target mangled
 	stack --json "$PID"
-	assert_json '.threads[0].frames[2] | [.function, (.variables[] | .points_at // .value)]' \
+	assert_json "${FROM_PAUSE}[2] | [.function, (.variables[] | .points_at // .value)]" \
 		"[\"shapes::Square<int>::wait(int const&) const\",\"main's square\",\"main::{lambda(int)#1}::operator()(int) const's scale\",\"${FACT[area]}\"]"
 
 	start_target frames-split
@@ -256,7 +258,7 @@ assert_like_eu_stack() {
 	for source in module procfs; do
 		stack --brief --source=$source "$PID"
 		assert_line --partial '8,998 more calls of dive'
-		assert_line --regexp '#9003 .* main\+'
+		assert_line --regexp '#900[35] .* main\+'
 		refute_output --partial Unstable
 	done
 	stack "$PID"

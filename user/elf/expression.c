@@ -123,18 +123,24 @@ static void push_typed_constant(struct machine *machine, const Dwarf_Op *op)
 	push_operand(machine, operand_make(type_named(machine, op), value));
 }
 
+/* The inner expression names a register, with a type or without. */
 static void push_entry_value(struct machine *machine, const Dwarf_Op *op)
 {
 	const struct evaluation *evaluation = machine->evaluation;
 	struct expression inner;
 	Dwarf_Attribute block;
 	uint64_t value = 0;
-	const bool known = evaluation->entry_value &&
-			   !dwarf_getlocation_attr(evaluation->attribute, op, &block) &&
-			   !dwarf_getlocation(&block, &inner.ops, &inner.count) &&
-			   evaluation->entry_value(evaluation, expression_register(inner), &value);
+	bool known = evaluation->entry_value &&
+		     !dwarf_getlocation_attr(evaluation->attribute, op, &block) &&
+		     !dwarf_getlocation(&block, &inner.ops, &inner.count);
+	const bool typed = known && inner.count == 1 && inner.ops->atom == DW_OP_regval_type;
 
+	known = known &&
+		evaluation->entry_value(
+			evaluation, typed ? inner.ops->number : expression_register(inner), &value);
 	push_if_known(machine, known, value);
+	if (typed)
+		reinterpret(machine, inner.ops);
 }
 
 static void push_address(struct machine *machine, const Dwarf_Op *op)
