@@ -59,7 +59,7 @@ bounded() {
 	run -0 bounded vmview stack --brief --json "$PID"
 	assert_json '[.threads[0].frames[].function | strings | select(test("^(_Z|main)")) | .[:6]]' '["_Z1f1A","main"]'
 	run -1 bounded vmview --at absent -- "$TARGETS/tangled" </dev/null
-	assert_output --partial "'absent'"
+	assert_output --partial 'a function called absent'
 }
 
 @test "a full disk or a closed pipe is an error, and leaves no part of a file" {
