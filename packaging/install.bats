@@ -72,6 +72,7 @@ assert_works() {
 	assert_output 'complete -F _vmview vmview'
 }
 
+# shellcheck disable=SC2016
 away() {
 	unshare --mount sh -c 'mount -t tmpfs none "$0" && exec "$@"' "$CHECKOUT" "$@"
 }
