@@ -70,7 +70,7 @@ static void as_at_and_trace(pid_t pid)
 	}
 	array_for_each(const struct where_spot, spot, spots) {
 		site_name(sites, scene->space, spot->body, &(struct site){ 0 });
-		label_name(scene->space, spot->body, &(struct label){ 0 });
+		label_name(sites, scene->space, spot->body, &(struct label){ 0 });
 		scene_locate(scene, spot->body);
 		scene_disassemble(scene, spot->body, &(struct instruction){ 0 });
 	}

@@ -4,6 +4,7 @@
 #include <elfutils/libdwelf.h>
 
 #include "elf/binary.h"
+#include "elf/bounds.h"
 
 #define SMALL_DWARF (512 * KIB)
 #define USUAL_PACKING 3
@@ -65,6 +66,10 @@ static Dwarf *dwarf_open(Elf *elf)
 
 	if (!dwarf)
 		return NULL;
+	if (!bounds_strings_end(elf)) {
+		dwarf_end(dwarf);
+		return NULL;
+	}
 	size = dwelf_dwarf_gnu_debugaltlink(dwarf, &path, &id);
 	if (!size)
 		return dwarf;
