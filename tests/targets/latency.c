@@ -61,8 +61,9 @@ static __attribute__((noreturn)) void read_parent(void)
 	answer.fd = open_on(RECORDS, getppid());
 
 	for (;;) {
-		const enum reader reader = turn->working = turn->wanted;
+		const int reader = atomic_load(&turn->wanted);
 
+		turn->working = reader;
 		if (reader == SMAPS) {
 			must(lseek(smaps, 0, SEEK_SET) == 0);
 			while (read(smaps, answer.buffer, sizeof(answer.buffer)) > 0)
