@@ -2,6 +2,7 @@
 /* The readers, and what must be true of an answer however the target changes meanwhile. */
 #include <string.h>
 
+#include "../targets/clock.h"
 #include "races.h"
 
 #define THREADS_MAX 64
@@ -276,11 +277,13 @@ void run_reader(void)
 		write_number("/proc/self/make-it-fail", 1);
 
 	while (!board->over) {
+		const double began = microseconds();
+
 		if (!visit(reader))
 			usleep(500);
-		/* Or the module would never be free to go. */
+		/* Or the module would never be free to go, on a fast machine or a slow one. */
 		if (race->flags & UNLOADING)
-			usleep(pick(50000));
+			usleep(pick(1 + 6 * (size_t)(microseconds() - began)));
 	}
 	free(reader);
 }

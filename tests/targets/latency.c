@@ -8,8 +8,8 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
-#include <time.h>
 
+#include "clock.h"
 #include "module-client.h"
 
 #define MMAPS 100 /* in each round; under smaps each takes as long as a walk */
@@ -73,14 +73,6 @@ static __attribute__((noreturn)) void read_parent(void)
 				continue;
 		}
 	}
-}
-
-static double microseconds(void)
-{
-	struct timespec now;
-
-	must(clock_gettime(CLOCK_MONOTONIC, &now) == 0);
-	return (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
 }
 
 /* Work between two calls, or the second would mostly slip in before the reader had woken. */
