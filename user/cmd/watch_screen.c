@@ -71,16 +71,15 @@ static struct finding finding_make(const struct session *session, bool afresh)
 	const uint64_t address = session->outlook.viewport.cursor;
 	const struct finding seen = { place_at(focus->space, address),
 				      .page = pages_at(focus->space, address) };
-	g_autoptr(GArray) runs = g_array_new(false, false, sizeof(struct run));
 	struct space scratch = *focus->space;
 	struct finding fresh;
 	bool found;
 
 	if (!afresh || !watcher_target(focus))
 		return seen;
-	scratch.runs = runs;
+	scratch.runs = g_array_new(false, false, sizeof(struct run));
 	found = address_examine(watcher_target(focus), &scratch, &seen.place, &fresh, NULL);
-	runs = scratch.runs;
+	g_array_unref(scratch.runs);
 	return found ? fresh : seen;
 }
 
@@ -104,7 +103,6 @@ static void addr_open(struct session *session)
 	const struct watched *focus = session->watch->focus;
 	struct finding finding = finding_make(session, true);
 	g_autoptr(GArray) findings = g_array_new(false, false, sizeof(finding));
-	g_autoptr(GArray) others = NULL;
 	struct space space = *focus->space;
 	struct draft draft;
 	struct term *term = draft_begin(session, &draft);
@@ -113,10 +111,11 @@ static void addr_open(struct session *session)
 		term_line(term, "The process has ended, so this is from the last snapshot of it.");
 		space.saved_at = g_get_real_time() / G_USEC_PER_SEC;
 	} else if (watcher_target(focus) && !term->brief) {
-		finding.others = others = sharers_find(watcher_target(focus), finding.place.region,
-						       &finding.page, session->options->source);
+		finding.others = sharers_find(watcher_target(focus), finding.place.region,
+					      &finding.page, session->options->source);
 	}
 	addr_show(term, &space, g_array_append_val(findings, finding));
+	g_clear_pointer(&finding.others, g_array_unref);
 	page_open(session, &draft, 0);
 }
 
