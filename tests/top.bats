@@ -43,6 +43,11 @@ load pages
 	(($(LC_ALL=C.UTF-8 wc -L <<<"$output") <= 80))
 	run -0 vmview top --by library
 	assert_line --regexp '^ +[0-9]+ .* /usr/lib/x86_64-linux-gnu/libc.so.6$'
+	cp "$TARGETS/tour" "$BATS_TEST_TMPDIR/a-program-with-a-rather-long-name"
+	start_target "$BATS_TEST_TMPDIR/a-program-with-a-rather-long-name"
+	COLUMNS=80 run -0 vmview top --by library
+	assert_line --regexp '  ….*/a-program-with-a-rather-long-name$'
+	(($(LC_ALL=C.UTF-8 wc -L <<<"$output") <= 80))
 
 	run -0 as_user vmview top --json
 	assert_json '[([.processes[].uid] | unique), .processes[0].pid, .denied > 1]' "[[4242],$mine,true]"

@@ -134,13 +134,8 @@ static void put_path(struct term *term, const char *whole, const char *name)
 	g_autofree char *path = term_text_width(term, whole) > room && g_str_equal(file, name) ?
 					g_strndup(whole, (size_t)(file - whole)) :
 					g_strdup(whole);
-	const char *rest = path;
 
-	while (term_text_width(term, rest) + (rest != path) > room)
-		rest = g_utf8_find_next_char(rest, NULL);
-	if (rest != path)
-		term_put(term, "…");
-	term_line(term, "%s", rest);
+	path_line(term, path);
 }
 
 static void show_tree(struct term *term, const struct linkage *linkage)

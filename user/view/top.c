@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "view/top.h"
 
+#include "view/event_text.h"
+#include "view/picture.h"
+
 #define PID_WIDTH 7
 #define FIGURE_WIDTH 6
 #define COMM_WIDTH 15
@@ -66,7 +69,11 @@ static void show_libraries(struct term *term, const struct census *census)
 
 		term_right(term, format_count(library->processes).text, PID_WIDTH);
 		put_usage(term, &library->usage);
-		term_line(term, "  %s", library->path);
+		term_put(term, "  ");
+		if (term_is_screen(term))
+			path_line(term, library->path);
+		else
+			term_line(term, "%s", library->path);
 		usage_add(&total, &library->usage);
 	}
 	term_style(term, STYLE_BOLD);
