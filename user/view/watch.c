@@ -10,6 +10,7 @@
 #define RSS_WIDTH 6
 #define ADDRESS_WIDTH 12
 #define LIST_WIDTH_MAX 40
+#define ANSWER_WIDTH 54 /* besides the name */
 #define LEGEND_LINES 2
 /* The titles, the rule, two for the cursor, the latest fault and the keys. */
 #define FIXED_LINES 6
@@ -386,6 +387,20 @@ static void put_partners_page(const struct board *board, const struct finding *f
 	put_cut(board->term, "; %s: %s", is_child ? "child" : "parent", words);
 }
 
+/* A C++ name can fill a line by itself. */
+static void show_answer_within(struct term *term, struct finding finding)
+{
+	const unsigned int room = term->width - ANSWER_WIDTH;
+	struct symbol symbol = finding.place.symbol ? *finding.place.symbol : (struct symbol){ 0 };
+	g_autofree char *cut = g_strdup_printf("%.*s…", (int)room - 1, symbol.name ?: "");
+
+	if (symbol.name && strlen(symbol.name) > room) {
+		symbol.name = cut;
+		finding.place.symbol = &symbol;
+	}
+	addr_show_answer(term, &finding);
+}
+
 static void show_cursor(const struct board *board, const struct finding *finding)
 {
 	const struct place *place = &finding->place;
@@ -393,17 +408,8 @@ static void show_cursor(const struct board *board, const struct finding *finding
 	const struct light *light = lights_newest(watched_history(board->focus)->lights,
 						  (struct range){ page, page + PAGE_BYTES }, 0);
 	struct term *term = board->term;
-	struct finding brief = *finding;
-	struct symbol symbol;
-	g_autofree char *name = NULL;
 
-	/* A C++ name can fill a line by itself. */
-	if (place->symbol && strlen(place->symbol->name) > term->width - 58) {
-		symbol = *place->symbol;
-		symbol.name = name = g_strdup_printf("%.*s…", (int)term->width - 59, symbol.name);
-		brief.place.symbol = &symbol;
-	}
-	addr_show_answer(term, &brief);
+	show_answer_within(term, *finding);
 	if (place->section)
 		put_cut(term, "%s, ", place->section->name);
 	put_cut(term, "%s %s", place->region ? region_perms(place->region) : "unmapped,",
