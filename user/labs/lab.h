@@ -4,6 +4,7 @@
 #ifndef LAB_H
 #define LAB_H
 
+#include <sched.h>
 #include <stdio.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -36,6 +37,15 @@ static inline long faults_so_far(void)
 __attribute__((constructor)) static void lab_prepare(void)
 {
 	static char buffer[256];
+	cpu_set_t here = { 0 };
+
+	/*
+	 * For a while a new page is held by a list of the CPU that made it.
+	 * From another CPU, the kernel would then copy it and not reuse it,
+	 * and could not swap it out. So stay on one.
+	 */
+	CPU_SET(sched_getcpu(), &here);
+	sched_setaffinity(0, sizeof(here), &here);
 
 	/* Left to itself, printf would get its buffer from malloc, and
 	 * disturb the heap. */

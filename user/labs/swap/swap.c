@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <sched.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -9,12 +8,6 @@ _Alignas(PAGE) char pages[16][PAGE];
 
 int main(void)
 {
-	cpu_set_t here = { 0 };
-
-	/* New pages wait on a CPU's own list, out of other CPUs' reach. */
-	CPU_SET(sched_getcpu(), &here);
-	sched_setaffinity(0, sizeof(here), &here);
-
 	memset(pages, 'A', sizeof(pages));
 	printf("first = %p\nend = %p\n", pages, pages + 16);
 	checkpoint("16 pages are written");
