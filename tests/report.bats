@@ -73,7 +73,7 @@ folded_sums() {
 	assert_equal "$(stat -c '%U %a' "$OUT/page")" 'student 600'
 	run ! grep -E 'alert|https?:' "$OUT/page"
 	SUDO_UID=4242 SUDO_GID=4242 run -1 vmview report "$FILES/snapshot" --html "$FILES/page"
-	assert_output "vmview: cannot write $FILES/page: Permission denied"
+	assert_line "vmview: cannot write $FILES/page: Permission denied"
 }
 
 @test "report --html: a failure leaves the old file, and nothing beside it" {

@@ -3,7 +3,7 @@
 
 # peak LABEL COMMAND...: the most memory that vmview, or the command, held while tracing it.
 peak() {
-	local command=(vmview trace -o /dev/null --record /dev/null -- "${@:2}")
+	local command=(vmview trace -o /dev/null --record "$TMPDIR/long" -- "${@:2}")
 
 	printf '  %s\n' "$1"
 	report_peak 128 "${command[*]@Q}"
