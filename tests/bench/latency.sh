@@ -22,5 +22,4 @@ latency_rows() {
 }
 
 latency_rows mmap '5x faster' 0.2
-# Neither reader holds a fault up for longer than one table takes, so these differ mostly by noise.
-latency_rows fault 'within 1.1x' 1.1
+latency_rows fault 'no worse' 1

@@ -13,10 +13,7 @@ struct subject {
 	bool accepts_snapshot; /* set it, before opening, if the command needs no memory contents */
 	struct destination destination; /* --at */
 	int terminal; /* set it, before opening, to run the command on that; 0 for vmview's own */
-	/*
-	 * With --at, once opened: the command, held by ptrace. stop.tid is the thread that arrived.
-	 * To watch it run on, call tracee_release().
-	 */
+	/* With --at, once opened: the command, held by ptrace. stop.tid is who arrived. */
 	struct tracee *tracee;
 	struct target *target; /* once opened */
 };

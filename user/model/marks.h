@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* space_mark() for many parts at once: one region can hold tens of thousands of malloc's blocks. */
+/* Names many parts at once: one region can hold tens of thousands of malloc's blocks. */
 #ifndef MODEL_MARKS_H
 #define MODEL_MARKS_H
 

@@ -217,13 +217,6 @@ void region_mark(struct region *region, const struct part *part)
 	region->role = region_main_role(region);
 }
 
-void space_mark(struct space *space, const struct part *part)
-{
-	for (unsigned int i = space_region_index(space, part->start);
-	     i < space->regions->len && space_region(space, i)->start < part->end; i++)
-		region_mark(space_region(space, i), part);
-}
-
 const char *region_perms(const struct region *region)
 {
 	static const char *const perms[] = { "---p", "r--p", "-w-p", "rw-p", "--xp", "r-xp",

@@ -122,10 +122,9 @@ void space_note(struct space *space, const char *format, ...) G_GNUC_PRINTF(2, 3
 /* Adds the notes of another space. */
 void space_adopt_notes(struct space *space, const struct space *other);
 
-/* Names the bytes of `part`, over whatever they were called, in each region that they touch. */
-void space_mark(struct space *space, const struct part *part);
 /* Makes the region one part. */
 void region_reset(struct region *region, enum role role, const char *name);
+/* Names the bytes of `part` that lie in the region, over whatever they were called. */
 void region_mark(struct region *region, const struct part *part);
 const struct part *region_part_at(const struct region *region, uint64_t address);
 /* As in /proc/PID/maps: "rw-p". */

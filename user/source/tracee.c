@@ -337,7 +337,7 @@ static int thread_has_trap(void *tid G_GNUC_UNUSED, void *data, void *context G_
 	return false;
 }
 
-void tracee_release(struct tracee *tracee)
+static void tracee_release(struct tracee *tracee)
 {
 	struct traced_thread *thread;
 

@@ -64,8 +64,6 @@ void tracee_hold(struct tracee *tracee);
 /* For all threads, and those yet to be born. */
 bool tracee_set_breakpoints(struct tracee *tracee, const struct breakpoints *breakpoints,
 			    GError **error);
-/* Stops tracing. Only tracee_finish() and tracee_free() may follow. */
-void tracee_release(struct tracee *tracee);
 /* Releases the process and waits for its STOP_ENDED. */
 void tracee_finish(struct tracee *tracee);
 
