@@ -21,7 +21,7 @@
 /* As much of the image as is in RAM from its start, which for a file is at least its headers. */
 static struct image *image_from_memory(struct target *target, uint64_t address, size_t size)
 {
-	/* Images are never freed, and watch names the same process again and again. */
+	/* These are never freed, and watch names the same process again and again. */
 	static GHashTable *seen;
 	char *bytes = g_malloc0(size);
 	g_autoptr(GBytes) key = NULL;

@@ -40,7 +40,7 @@ struct object {
 	const char *path; /* interned */
 	const char *name; /* the last part of the path */
 	enum object_kind kind;
-	struct image *image; /* shared, and never freed */
+	struct image *image; /* shared; the space does not own it */
 };
 
 /* Bytes of one region that have one purpose. */
