@@ -9,8 +9,9 @@ setup_file() {
 	export PATH=/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin:$PWD/tests/guest/bin
 	# The headers' package would bring pahole, for the module's BTF.
 	export MAKEFLAGS='CONFIG_DEBUG_INFO_BTF_MODULES= CONFIG_PAHOLE_VERSION=0 PAHOLE=false'
-	keep-on-disk /usr/bin/{cat,dash,find,grep,make,mkdir,rm,sed,uname} \
-		/usr/lib/x86_64-linux-gnu/lib{m.so.6,pcre2-8.so.0,selinux.so.1}
+	export LANG=C DEBIAN_FRONTEND=noninteractive
+	keep-on-disk /usr/bin/{awk,cat,ccache,dash,find,gcc-12,grep,ls,make,mkdir,readelf,rm,sed,uname} \
+		/usr/lib/x86_64-linux-gnu/lib{m.so.6,pcre2-8.so.0,selinux.so.1,z.so.1,zstd.so.1}
 
 	# depmod would read thousands of other modules.
 	mount -t tmpfs modules /lib/modules
@@ -22,6 +23,8 @@ setup_file() {
 	mkdir -p /var/lib/dkms
 	mount -t tmpfs dkms /var/lib/dkms
 	dpkg --install "$DKMS"/*.deb
+	# DKMS deletes its build directory anyway.
+	echo CLEAN=true >/etc/dkms/vmview.conf
 	[[ ! $(command -v vmview) ]] || fail "uninstall this machine's own vmview first: the guest sees it"
 }
 
@@ -77,16 +80,24 @@ away() {
 	unshare --mount sh -c 'mount -t tmpfs none "$0" && exec "$@"' "$CHECKOUT" "$@"
 }
 
-assert_nothing_left() {
+installed_files() {
+	shopt -s nullglob globstar
+	echo /usr/{,local/}{bin,lib,src,share,share/{doc,man/man1,bash-completion/completions}}/*vmview* \
+		{/lib/modules,/var/lib/dkms,/var/lib/dpkg/info}/**/*vmview*
+}
+
+# assert_removed_by COMMAND...
+assert_removed_by() {
+	run -0 installed_files
+	assert_output --regexp 'bin/vmview .*/vmview.ko'
+	"$@"
 	assert [ ! -e /sys/module/vmview ]
 	run -1 modprobe vmview
-	run -0 find /usr/{,local/}{bin,lib,src,share,share/doc,share/man/man1} \
-		/var/lib/dpkg/info -maxdepth 1 -name '*vmview*'
-	assert_output ''
-	run -0 find /lib/modules /var/lib/dkms /usr/{,local/}share/bash-completion -name '*vmview*'
+	run -0 installed_files
 	assert_output ''
 }
 
+# bats test_tags=deb
 @test "the packages install, work away from the checkout, and purge" {
 	run -0 dpkg-deb --field "$CHECKOUT"/build/vmview_*.deb Depends
 	assert_output --regexp 'libcapstone[0-9].*libdw.*libncursesw'
@@ -98,12 +109,12 @@ assert_nothing_left() {
 	assert_works /usr
 
 	# The package's module is not make's to remove.
-	make -s -C "$WORK/clone" uninstall
+	"$CHECKOUT/packaging/register-module" remove /usr/local/src
 	assert [ -e /sys/module/vmview ]
-	dpkg --purge vmview vmview-dkms
-	assert_nothing_left
+	assert_removed_by dpkg --purge vmview vmview-dkms
 }
 
+# bats test_tags=clone
 @test "make install in a clone does the same, and the module follows a kernel's headers" {
 	(umask 077 && make -s -C "$WORK/clone" install)
 	assert_advice "the module is not built for this kernel (apt install linux-headers-$RELEASE)"
@@ -111,11 +122,10 @@ assert_nothing_left() {
 	add_headers
 	/etc/kernel/header_postinst.d/dkms "$RELEASE"
 	assert_works /usr/local
-
-	make -s -C "$WORK/clone" uninstall
-	assert_nothing_left
+	assert_removed_by make -s -C "$WORK/clone" uninstall
 }
 
+# bats test_tags=clone
 @test "DESTDIR and PREFIX are honoured, and DKMS is then left alone" {
 	local staged=(-s -C "$WORK/clone" DESTDIR="$PWD/a stage" PREFIX=/opt/v)
 
