@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/wait.h>
 
 #include "clock.h"
 #include "module-client.h"
@@ -157,5 +158,6 @@ int main(int argc, char **argv)
 	must(madvise(ballast, ballast_size, MADV_POPULATE_WRITE) == 0);
 	measure("mmap", time_mmap, MMAPS, rounds);
 	measure("fault", time_fault, FAULTS, rounds);
+	must(kill(reader, SIGKILL) == 0 && waitpid(reader, NULL, 0) == reader);
 	return 0;
 }
