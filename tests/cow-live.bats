@@ -10,6 +10,7 @@ ROWS='[last.ranking[] | select((.function // "") | test("^(bump_hits|reload|poke
 	"\(.function) \(.syscall) \(.copied) \(.copied_bytes) \(.reused) \(.wrote_to[0].name)"]'
 
 setup() {
+	skip_tracing_helpers
 	TRACE=$BATS_TEST_TMPDIR/cow.json
 }
 

@@ -6,6 +6,7 @@ load helpers
 load pages
 
 setup() {
+	skip_tracing_helpers
 	hold_pages_still
 }
 

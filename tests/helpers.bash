@@ -17,7 +17,17 @@ for library in /usr/lib/bats/bats-{support,assert}/src/*.bash; do
 	source "$library"
 done
 
-# A file with a teardown of its own calls clean_up from it.
+# bats records a stack trace before every command, which under emulation makes a helper twenty times
+# as slow. Without functrace it does so only in the test itself, whose line a failure then names.
+skip_tracing_helpers() {
+	set +o functrace
+}
+
+# A file with a setup or a teardown of its own makes these calls from it.
+setup() {
+	skip_tracing_helpers
+}
+
 teardown() {
 	clean_up
 }

@@ -4,6 +4,7 @@ load helpers
 load terminal
 
 setup() {
+	skip_tracing_helpers
 	WORK=$(as_user mktemp -d)
 }
 

@@ -37,6 +37,7 @@ teardown_file() {
 }
 
 setup() {
+	skip_tracing_helpers
 	OUT=$FILES/out.$BATS_TEST_NUMBER
 	install -d -o student "$OUT"
 }

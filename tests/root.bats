@@ -8,6 +8,7 @@ OWN=/scratch/student/root-tests
 CLOSED=/scratch/root-tests
 
 setup() {
+	skip_tracing_helpers
 	install -d -o student $OWN
 	install -d -m 700 $CLOSED
 }

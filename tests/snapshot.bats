@@ -5,6 +5,7 @@ load helpers
 load pages
 
 setup() {
+	skip_tracing_helpers
 	hold_pages_still
 	SHARED=/dev/shm/snapshots.$$
 	install -d -o student "$SHARED"

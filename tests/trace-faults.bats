@@ -31,6 +31,7 @@ setup_file() {
 }
 
 setup() {
+	skip_tracing_helpers
 	declare -gA AREA
 	# shellcheck source=/dev/null
 	source "$BATS_FILE_TMPDIR/areas"

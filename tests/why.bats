@@ -23,6 +23,7 @@ assert_verdicts() {
 }
 
 setup() {
+	skip_tracing_helpers
 	ulimit -c 0
 	# A smaller stack fills sooner.
 	ulimit -S -s 512
