@@ -175,8 +175,8 @@ assert_width() {
 @test "what cannot be shown gets its cause and the right status" {
 	local source
 
-	start_process sh -c 'true & echo child=$!; echo ready; exec sleep infinity'
-	await_ready
+	start_target predicaments forked
+	kill -KILL "${FACT[child]}"
 	wait_until in_state "${FACT[child]}" Z
 	for source in module procfs; do
 		run -1 vmview --source=$source "${FACT[child]}"
