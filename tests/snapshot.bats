@@ -104,3 +104,16 @@ teardown() {
 	run -0 vmview addr --json --from tests/fixtures/format-1.vms counter
 	assert_json '.addresses[0] | [.addr, .section, .pfn]' '["0x55c144f3f0b4",".data",1063219]'
 }
+
+@test "save: with more libraries than descriptors, root names them all and a user is told" {
+	local few_descriptors=(prlimit --nofile=64)
+
+	LIBRARY=$TARGETS/reloaded.so TMPDIR=$SHARED start_user_target ballast libraries 80
+	run -0 "${few_descriptors[@]}" vmview save "$PID" -o "$SHARED/root.vms"
+	run -0 vmview map --json --from "$SHARED/root.vms"
+	assert_json '[.regions[] | select(.role == "text" and (.path | test("/lib[0-9]+.so$")))] | length' 80
+
+	run -0 as_user "${few_descriptors[@]}" vmview save "$PID" -o "$SHARED/user.vms"
+	run -0 vmview map --from "$SHARED/user.vms"
+	assert_output --partial 'ulimit -Hn'
+}

@@ -18,6 +18,8 @@
 #define SEGMENTS_MAX 256
 #define SECTIONS_MAX 65536
 
+#define SPARE_DESCRIPTORS 32
+
 /* No address or size in a real file comes near this, so sums of a few cannot overflow. */
 #define ADDRESS_LIMIT (UINT64_C(1) << 57)
 
@@ -174,15 +176,19 @@ static struct image *image_read_file(int fd, GError **error)
 	return NULL;
 }
 
-/* Each file stays open, and a process can have more libraries than the usual 1,024. */
-static void allow_more_descriptors(int fd)
+/*
+ * Each file stays open, and a process can have more libraries than the usual limit. Root
+ * may pass the hard limit too. Some descriptors are left over for reading and for output.
+ */
+static bool descriptor_can_be_kept(int fd)
 {
+	const rlim_t needed = (rlim_t)fd + SPARE_DESCRIPTORS;
 	struct rlimit limit;
 
-	if (fd >= FD_SETSIZE / 2 && !getrlimit(RLIMIT_NOFILE, &limit)) {
-		limit.rlim_cur = limit.rlim_max;
-		setrlimit(RLIMIT_NOFILE, &limit);
-	}
+	if (getrlimit(RLIMIT_NOFILE, &limit) || needed <= limit.rlim_cur)
+		return true;
+	limit.rlim_cur = limit.rlim_max = needed <= limit.rlim_max ? limit.rlim_max : 2 * needed;
+	return !setrlimit(RLIMIT_NOFILE, &limit);
 }
 
 struct image *binary_open(int fd, GError **error)
@@ -203,7 +209,10 @@ struct image *binary_open(int fd, GError **error)
 		close(fd);
 		return image;
 	}
-	image = image_read_file(fd, error);
+	if (descriptor_can_be_kept(fd))
+		image = image_read_file(fd, error);
+	else
+		fail(error, EMFILE, "more files are mapped than 'ulimit -Hn' lets vmview open");
 	if (!image) {
 		close(fd);
 		return NULL;
@@ -212,7 +221,6 @@ struct image *binary_open(int fd, GError **error)
 	image->binary->key = g_steal_pointer(&key);
 	g_hash_table_insert(images, image->binary->key, image);
 	descriptor_keep(image->binary->elf, fd);
-	allow_more_descriptors(fd);
 	return image;
 }
 
