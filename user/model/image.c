@@ -136,18 +136,50 @@ static uint64_t symbol_key(const struct symbol *symbol)
 }
 
 /* The best name for an address comes last, where a backward search meets it first. */
-static int symbol_compare(const void *first, const void *second)
+static int alias_compare(const void *first, const void *second)
 {
 	const struct symbol *a = first, *b = second;
 
-	if (symbol_key(a) != symbol_key(b))
-		return symbol_key(a) < symbol_key(b) ? -1 : 1;
 	return a->rank != b->rank ? a->rank - b->rank : (int)strlen(b->name) - (int)strlen(a->name);
 }
 
+/* One stable pass of a radix sort. */
+static void sort_by_key_byte(struct symbol *to, const struct symbol *from, unsigned int count,
+			     unsigned int shift)
+{
+	unsigned int next[UINT8_MAX + 2] = { 0 };
+
+	for (unsigned int i = 0; i < count; i++)
+		next[(uint8_t)(symbol_key(&from[i]) >> shift) + 1]++;
+	for (unsigned int byte = 0; byte < UINT8_MAX; byte++)
+		next[byte + 1] += next[byte];
+	for (unsigned int i = 0; i < count; i++)
+		to[next[(uint8_t)(symbol_key(&from[i]) >> shift)]++] = from[i];
+}
+
+/* By radix: with node's 100,000 symbols, comparing them was most of a command's time. */
 void image_sort_symbols(struct image *image)
 {
-	g_array_sort(image->symbols, symbol_compare);
+	const unsigned int count = image->symbols->len;
+	struct symbol *symbols = (struct symbol *)image->symbols->data;
+	g_autofree struct symbol *other = g_new(struct symbol, count);
+	uint64_t bits = 1;
+
+	if (!count)
+		return;
+	/* One bit more than any address has is enough to put TLS last. */
+	for (unsigned int i = 0; i < count; i++)
+		bits |= symbols[i].start | symbols[i].start << 1;
+	for (unsigned int shift = 0; shift < 64 && bits >> shift; shift += 16) {
+		sort_by_key_byte(other, symbols, count, shift);
+		sort_by_key_byte(symbols, other, count, shift + 8);
+	}
+	for (unsigned int first = 0, end = 1; first < count; first = end++) {
+		while (end < count && symbol_key(&symbols[end]) == symbol_key(&symbols[first]))
+			end++;
+		if (end - first > 1)
+			qsort(&symbols[first], end - first, sizeof(*symbols), alias_compare);
+	}
 }
 
 const struct symbol *image_symbol_at(const struct image *image, uint64_t address)
