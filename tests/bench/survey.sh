@@ -38,8 +38,7 @@ measure() {
 
 # survey SITUATION COUNT COMMAND...: the command takes the count as its last argument.
 survey() {
-	local count usual view
-	local -A ms kib
+	local count usual view small large ms=() kib=()
 
 	usual=$(size "$2" $(($2 / 100)))
 	for count in "$usual" $((usual * 10)); do
@@ -49,15 +48,16 @@ survey() {
 		measure stack
 		for view in "${views[@]}"; do
 			measure "$view"
-			ms[$view $count]=$MS kib[$view $count]=$KIB
+			ms+=("$MS") kib+=("$KIB")
 		done
 		stop_targets
 	done
 	printf '\nsurvey: %s, %s and ten times as many\n' "$1" "$usual"
-	for view in "${views[@]}"; do
-		row "$view" "${ms[$view $usual]} ms" "then ${ms[$view $count]} ms" \
-			"$((kib[$view $usual] >> 10)), $((kib[$view $count] >> 10)) MiB" \
-			"${ms[$view $count]} <= 12 * ${ms[$view $usual]} && ${kib[$view $count]} <= 12 * ${kib[$view $usual]}"
+	for small in "${!views[@]}"; do
+		large=$((small + ${#views[@]}))
+		row "${views[small]}" "${ms[small]} ms" "then ${ms[large]} ms" \
+			"$((kib[small] / 1024)), $((kib[large] / 1024)) MiB" \
+			"${ms[large]} <= 12 * ${ms[small]} && ${kib[large]} <= 12 * ${kib[small]}"
 	done
 }
 
