@@ -21,6 +21,7 @@ done
 # as slow. Without functrace it does so only in the test itself, whose line a failure then names.
 skip_tracing_helpers() {
 	set +o functrace
+	declare -ft "$BATS_TEST_NAME"
 }
 
 # A file with a setup or a teardown of its own makes these calls from it.

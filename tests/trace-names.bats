@@ -23,7 +23,7 @@ trace_bindings() {
 assert_bindings() {
 	assert_trace --rawfile said "$BATS_TEST_TMPDIR/said" --arg program "$1" '
 		first(of("phase") | select(.name == "entry")).code_object as $path |
-		[of("bind") | select(.object == $path) | .symbol] as $traced |
+		[of("bind") | select(.object == $path and .phase != "initialisers") | .symbol] as $traced |
 		[$said | split("transferring control")[1] | scan("file (\\S+) .*symbol `(\\w+). \\[") |
 			select(.[0] == $program)[1]] as $listed |
 		[($traced | length) > 10, $traced == $listed or [$traced, $listed]]' '[true,true]'

@@ -72,6 +72,14 @@ static void *worker(void *unused)
 	return unused;
 }
 
+/* The loader calls this before the entry point, so one slot is bound then whatever libc does. */
+static void bind_early(void)
+{
+	must(getpgrp() > 0);
+}
+
+static void (*const early)(void) __attribute__((section(".preinit_array"), used)) = bind_early;
+
 int main(void)
 {
 	pthread_t thread;
