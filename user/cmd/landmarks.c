@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/landmarks.h"
 
+#include <dlfcn.h>
 #include <link.h>
 #include <sys/auxv.h>
 
@@ -38,7 +39,11 @@ static uint64_t resolver_chosen(struct target *target, const struct space *space
 
 static const char *own_resolver(void)
 {
-	for (const struct link_map *map = _r_debug.r_map; map; map = map->l_next)
+	struct link_map *map = NULL;
+
+	/* Not from _r_debug, whose copy in a program glibc 2.41 leaves empty. */
+	dlinfo(dlopen(NULL, RTLD_LAZY), RTLD_DI_LINKMAP, &map);
+	for (; map; map = map->l_next)
 		for (const ElfW(Dyn) *entry = map->l_ld; entry && entry->d_tag; entry++)
 			if (entry->d_tag == DT_PLTGOT && entry->d_un.d_ptr > map->l_addr &&
 			    ((const char **)entry->d_un.d_ptr)[2])
@@ -46,8 +51,7 @@ static const char *own_resolver(void)
 	return NULL;
 }
 
-/* Libraries bind lazily before any GOT can be looked at. The same loader will choose as ours did.
- */
+/* Libraries bind before any GOT can be looked at. The same loader will choose as ours did. */
 static uint64_t resolver_foreseen(const struct dynamic *loader)
 {
 	const char *own = own_resolver();
