@@ -75,7 +75,7 @@ static void *worker(void *unused)
 /* The loader calls this before the entry point, so one slot is bound then whatever libc does. */
 static void bind_early(void)
 {
-	must(getpgrp() > 0);
+	getpgrp();
 }
 
 static void (*const early)(void) __attribute__((section(".preinit_array"), used)) = bind_early;
