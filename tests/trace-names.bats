@@ -23,24 +23,25 @@ trace_bindings() {
 assert_bindings() {
 	assert_trace --rawfile said "$BATS_TEST_TMPDIR/said" --arg program "$1" '
 		first(of("phase") | select(.name == "entry")).code_object as $path |
-		[of("bind") | select(.object == $path and .phase != "initialisers") | .symbol] as $traced |
+		[of("bind") | select(.object == $path) | .symbol] as $traced |
 		[$said | split("transferring control")[1] | scan("file (\\S+) .*symbol `(\\w+). \\[") |
 			select(.[0] == $program)[1]] as $listed |
-		[($traced | length) > 10, $traced == $listed or [$traced, $listed]]' '[true,true]'
+		[($traced | length) > 10, if $traced == $listed then true else [$traced, $listed] end]' \
+		'[true,true]'
 }
 
 @test "trace: anonymous memory has its purpose, thread and creator; bindings have their slots" {
 	local slot after
 
 	slot=$(readelf -rW "$TARGETS/owners" | awk '/ getppid/ { print $1 }')
-	trace_bindings "$TARGETS/owners"
+	LD_PRELOAD=$TARGETS/early.so trace_bindings "$TARGETS/owners"
 	after=${lines[1]#*=}
 	assert_bindings "$TARGETS/owners"
 	assert_trace "$POKES"', ((first(of("fault") | select(.role == "header" and
 		(.object | endswith("owners")))).addr | hex | . - . % 4096) as $base |
 		of("bind") | select(.symbol == "getppid") | [(.slot | hex) - $base, .after, .function,
 			(.before | hex) - $base < 8192, (.target_object | test("libc"))]),
-		any(of("bind"); .phase == "initialisers")' \
+		any(of("bind"); .symbol == "getpgrp" and .phase == "initialisers")' \
 		"$NAMES"$'\n'"[$((16#$slot)),\"$after\",\"worker\",true,true]"$'\n'true
 }
 

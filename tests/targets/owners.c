@@ -72,14 +72,6 @@ static void *worker(void *unused)
 	return unused;
 }
 
-/* The loader calls this before the entry point, so one slot is bound then whatever libc does. */
-static void bind_early(void)
-{
-	getpgrp();
-}
-
-static void (*const early)(void) __attribute__((section(".preinit_array"), used)) = bind_early;
-
 int main(void)
 {
 	pthread_t thread;
