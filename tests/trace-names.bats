@@ -19,11 +19,12 @@ trace_bindings() {
 	grep -l "transferring control: $1" "$BATS_TEST_TMPDIR"/log.* | xargs cat >"$BATS_TEST_TMPDIR/said"
 }
 
-# From its entry on, the program's own bindings are the loader's, in order. dlsym is no binding.
+# From main on, the program's own bindings are the loader's, in order. dlsym is no binding.
 assert_bindings() {
 	assert_trace --rawfile said "$BATS_TEST_TMPDIR/said" --arg program "$1" '
 		first(of("phase") | select(.name == "entry")).code_object as $path |
-		[of("bind") | select(.object == $path) | .symbol] as $traced |
+		first(of("phase") | select(.name == "main")).time_ns as $main |
+		[of("bind") | select(.object == $path and .time_ns >= $main) | .symbol] as $traced |
 		[$said | split("transferring control")[1] | scan("file (\\S+) .*symbol `(\\w+). \\[") |
 			select(.[0] == $program)[1]] as $listed |
 		[($traced | length) > 10, if $traced == $listed then true else [$traced, $listed] end]' \
