@@ -108,7 +108,9 @@ teardown() {
 @test "save: with more libraries than descriptors, root names them all and a user is told" {
 	local few_descriptors=(prlimit --nofile=64)
 
-	LIBRARY=$TARGETS/reloaded.so TMPDIR=$SHARED start_user_target ballast libraries 80
+	# Each copy of this library has a debug file to be opened too.
+	LIBRARY=/usr/lib/x86_64-linux-gnu/gconv/KOI8-R.so TMPDIR=$SHARED \
+		start_user_target ballast libraries 80
 	run -0 "${few_descriptors[@]}" vmview save "$PID" -o "$SHARED/root.vms"
 	run -0 vmview map --json --from "$SHARED/root.vms"
 	assert_json '[.regions[] | select(.role == "text" and (.path | test("/lib[0-9]+.so$")))] | length' 80

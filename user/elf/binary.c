@@ -266,7 +266,7 @@ Elf *binary_by_build_id(const uint8_t *id, size_t size)
 	fd = open(path->str, O_RDONLY | O_CLOEXEC);
 	if (fd < 0)
 		return NULL;
-	elf = elf_begin(fd, ELF_C_READ, NULL);
+	elf = descriptor_can_be_kept(fd) ? elf_begin(fd, ELF_C_READ, NULL) : NULL;
 	if (elf)
 		descriptor_keep(elf, fd);
 	else
