@@ -84,6 +84,8 @@ int main(void)
 	signal(SIGSEGV, recover);
 	load_table();
 	grow_pool();
+	/* This fails, but binds it now: two threads at once would garble the loader's log. */
+	must(pthread_join(pthread_self(), NULL) != 0);
 	must(pthread_create(&thread, NULL, worker, NULL) == 0 && pthread_join(thread, NULL) == 0);
 	return 0;
 }
