@@ -299,7 +299,7 @@ struct specimen *specimen_start(const char *command, unsigned int kinds)
 		sched_yield();
 	fuzz_require(!kill(pid, SIGSTOP) && waitpid(pid, NULL, WUNTRACED) == pid);
 	current = g_new(struct specimen, 1);
-	*current = (struct specimen){ pid, target->process.word_size, .path = g_intern_string(path),
+	*current = (struct specimen){ pid, target->process.word_size, .path = intern(path),
 				      .areas = g_array_new(false, false, sizeof(struct area)) };
 	if (kinds & AREA_FILE)
 		current->file = g_byte_array_new_take((uint8_t *)bytes, size);

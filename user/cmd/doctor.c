@@ -28,7 +28,7 @@ static struct check check_module(void)
 
 	if (module_check(&error))
 		return (struct check){ "module", true, "loaded, and of this version" };
-	return (struct check){ "module", false, g_intern_string(error->message) };
+	return (struct check){ "module", false, intern(error->message) };
 }
 
 static struct check check_debugfs(void)

@@ -84,7 +84,7 @@ static bool session_needs(struct session *session, char *text, GError **error)
 		return !*error;
 	session->skipping = true;
 	if (!session->view->step) {
-		session->score.needs = g_intern_string(lacking);
+		session->score.needs = intern(lacking);
 		return true;
 	}
 	sentence = g_strdup_printf("The rest of this step needs %s.", lacking);

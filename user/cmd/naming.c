@@ -113,7 +113,7 @@ static struct image *find_image(const struct region *region, void *context, GErr
 	image = failure->code == ENOEXEC ? NULL :
 					   image_from_memory(target, region->start, PAGE_BYTES);
 	if (image)
-		image->defect = g_intern_string(failure->message);
+		image->defect = intern(failure->message);
 	else
 		g_propagate_error(error, g_steal_pointer(&failure));
 	return image;

@@ -53,7 +53,7 @@ void narrator_free(struct narrator *narrator)
 static struct group *group_of_space(struct space *space, unsigned int execs)
 {
 	return group_new(&(struct group){ .pid = space->process.pid,
-					  .program = g_intern_string(space->process.comm),
+					  .program = intern(space->process.comm),
 					  .execs = execs,
 					  .layout = layout_new(space) });
 }

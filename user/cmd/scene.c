@@ -69,5 +69,5 @@ const char *scene_words(const struct scene *scene, uint64_t address)
 {
 	g_autofree char *words = place_words(scene->space, address);
 
-	return g_intern_string(words);
+	return intern(words);
 }

@@ -88,7 +88,7 @@ const char *stack_sketch_name(struct stack_sketch *sketch, uint64_t address)
 			name = g_string_new(label);
 			if (offset)
 				g_string_append_printf(name, "+%" PRIu64, offset);
-			return g_intern_string(name->str);
+			return intern(name->str);
 		}
 	}
 	return NULL;

@@ -109,7 +109,7 @@ static bool session_advance(struct session *session, enum stride stride, GError 
 		g_ptr_array_add(session->steps, step);
 		session->screen.shown = session->steps->len;
 	} else if ((*error)->code == ENOENT) {
-		session->screen.message = g_intern_string((*error)->message);
+		session->screen.message = intern((*error)->message);
 		g_clear_error(error);
 	}
 	return !*error;

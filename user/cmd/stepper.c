@@ -134,7 +134,7 @@ static const char *push_name(const struct scene *scene, const struct instruction
 				"saved " :
 				"from ",
 			operand->base, NULL);
-	return g_intern_string(name);
+	return intern(name);
 }
 
 static void stack_note(const struct stepper *stepper, struct step *step)

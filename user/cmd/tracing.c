@@ -102,8 +102,8 @@ static void begin(struct tracing *tracing)
 		return;
 	tracing->begun = true;
 	uname(&system);
-	event.start = (struct start_event){ g_intern_string(system.release),
-					    machine_choice(THP_SETTING), !tracing->launch };
+	event.start = (struct start_event){ intern(system.release), machine_choice(THP_SETTING),
+					    !tracing->launch };
 	event.pid = event.tid = tracing->launch ? tracing->launch->pid : tracing->request.pids[0];
 	deliver(tracing, &event);
 }

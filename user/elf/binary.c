@@ -124,7 +124,7 @@ static bool read_sections(Elf *elf, struct image *image)
 		g_array_append_vals(image->sections,
 				    &(struct section){ header.sh_addr,
 						       header.sh_addr + header.sh_size,
-						       g_intern_string(name), header.sh_type,
+						       intern(name), header.sh_type,
 						       section_role(image, &header, name) },
 				    1);
 	}

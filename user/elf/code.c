@@ -38,6 +38,6 @@ struct source_line code_line_at(const struct object *object, uint64_t address)
 	if (line.file && *line.file != '/' &&
 	    debuginfo_unit_at(object->image, address - object->bias, &unit))
 		path = g_build_filename(code_unit_directory(&unit) ?: ".", line.file, NULL);
-	line.file = g_intern_string(path ?: line.file);
+	line.file = intern(path ?: line.file);
 	return line;
 }

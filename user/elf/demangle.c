@@ -80,5 +80,5 @@ const char *demangle(const char *name)
 	loaded = true;
 	if (cxa_demangle && is_tame(cxa_demangle, name))
 		plain = cxa_demangle(name, NULL, NULL, &status);
-	return plain ? g_intern_string(plain) : name;
+	return plain ? intern(plain) : name;
 }

@@ -16,7 +16,7 @@ const char *object_short_name(const struct object *object)
 	if (object->kind == OBJECT_EXECUTABLE || !suffix || suffix == object->name)
 		return object->name;
 	stem = g_strndup(object->name, (size_t)(suffix - object->name));
-	return g_intern_string(stem);
+	return intern(stem);
 }
 
 static char *object_words(const struct place *place)

@@ -89,11 +89,11 @@ static const struct site *code_site(struct code *code, struct image *image, uint
 	symbol = image_symbol_at(symbols_load(image), offset);
 	site = g_new0(struct site, 1);
 	site->offset = offset;
-	site->function = symbol ? g_intern_string(demangle(symbol->name)) : NULL;
+	site->function = symbol ? intern(demangle(symbol->name)) : NULL;
 	if (code->has_lines) {
 		const struct source_line line = debuginfo_line_at(image, offset);
 
-		site->file = g_intern_string(line.file);
+		site->file = intern(line.file);
 		site->line = (uint32_t)line.line;
 	}
 	g_hash_table_insert(code->sites, &site->offset, site);
@@ -199,7 +199,7 @@ const char *site_word(const struct site *site)
 	if (site->function || !site->object)
 		return site->function;
 	word = g_strdup_printf("%s+0x%" PRIx64, path_last_part(site->object), site->offset);
-	return g_intern_string(word);
+	return intern(word);
 }
 
 void label_name(struct sites *sites, const struct space *space, uint64_t address,
@@ -216,7 +216,7 @@ void label_name(struct sites *sites, const struct space *space, uint64_t address
 		label->section = place.section->name;
 	if (place.symbol) {
 		if (place.symbol != sites->last_symbol)
-			sites->last_name = g_intern_string(demangle(place.symbol->name));
+			sites->last_name = intern(demangle(place.symbol->name));
 		sites->last_symbol = place.symbol;
 		label->symbol = sites->last_name;
 		label->symbol_offset = place.symbol_offset;

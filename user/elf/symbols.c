@@ -56,7 +56,7 @@ static bool read_table(GArray *symbols, Elf *elf, uint32_t type, uint64_t addres
 		if (at) {
 			g_autofree char *bare = g_strndup(name, (size_t)(at - name));
 
-			symbol.name = g_intern_string(bare);
+			symbol.name = intern(bare);
 			version = at[1] == '@' ? 0 : VERSION_HIDDEN;
 		}
 		symbol.rank = symbol_rank(&entry, name, version & VERSION_HIDDEN);
@@ -135,7 +135,7 @@ static void add_stubs(struct image *image, struct dynamic *dynamic)
 		if (stub.size && name) {
 			g_autofree char *label = g_strdup_printf("%.*s@plt", STUB_NAME_MAX, name);
 
-			stub.name = g_intern_string(label);
+			stub.name = intern(label);
 			g_array_append_val(stubs, stub);
 		}
 	}

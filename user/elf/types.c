@@ -165,7 +165,7 @@ const char *type_name_of(Dwarf_Die *die)
 						  "{...}",
 			   declarator->len && *declarator->str != '[' ? " " : "", declarator->str,
 			   NULL);
-	return g_intern_string(name);
+	return intern(name);
 }
 
 void quote_append(GString *out, const char *text, size_t length)

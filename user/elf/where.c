@@ -29,7 +29,7 @@ bool where_parse(const char *text, struct where *where, GError **error)
 	char *colon = strrchr(name, ':');
 	guint64 line = 0;
 
-	*where = (struct where){ .kind = WHERE_FUNCTION, .text = g_intern_string(name) };
+	*where = (struct where){ .kind = WHERE_FUNCTION, .text = intern(name) };
 	if (!g_ascii_strcasecmp(name, "entry")) {
 		where->kind = WHERE_ENTRY;
 	} else if (!g_ascii_strcasecmp(name, "exit")) {
@@ -48,7 +48,7 @@ bool where_parse(const char *text, struct where *where, GError **error)
 	} else if (g_str_has_suffix(name, "()")) {
 		name[strlen(name) - 2] = '\0';
 	}
-	where->name = g_intern_string(name);
+	where->name = intern(name);
 	where->line = (int)line;
 	return true;
 }

@@ -35,7 +35,7 @@ bool disassembler_load(GError **error)
 		    !capstone.cs_option(capstone.handle, CS_OPT_DETAIL, CS_OPT_ON))
 			capstone.decoded = capstone.cs_malloc(capstone.handle);
 		if (!capstone.decoded)
-			capstone.failure = g_intern_string(dlerror() ?: "it does not support x86");
+			capstone.failure = intern(dlerror() ?: "it does not support x86");
 	}
 	return capstone.decoded ||
 	       fail(error, ENOENT,
@@ -96,7 +96,7 @@ static void instruction_convert(struct instruction *instruction, const cs_insn *
 	const char *space = strrchr(decoded->mnemonic, ' ');
 
 	instruction->size = decoded->size;
-	instruction->name = g_intern_string(space ? space + 1 : decoded->mnemonic);
+	instruction->name = intern(space ? space + 1 : decoded->mnemonic);
 	for (unsigned int i = 0; i < MIN(detail->op_count, OPERANDS_MAX); i++)
 		instruction->operands[i] = operand_convert(&detail->operands[i]);
 	text_condense(instruction, decoded);

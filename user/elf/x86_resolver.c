@@ -43,8 +43,8 @@ bool x86_resolver_explain(const struct space *space, const struct probe_bind *se
 	    !relocation_lazy_slot(object->image, seen->index / (word == 4 ? sizeof(Elf32_Rel) : 1),
 				  &slot))
 		return false;
-	bind->symbol = g_intern_string(demangle(slot.symbol));
-	bind->version = g_intern_string(slot.version);
+	bind->symbol = intern(demangle(slot.symbol));
+	bind->version = intern(slot.version);
 	bind->object = object->path;
 	bind->slot = object->bias + slot.address;
 	/* Until now the slot led back into its own stub, as in the file. */

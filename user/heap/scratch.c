@@ -13,8 +13,7 @@ static void name_at(struct space *space, uint64_t address)
 	if (found && found->role == ROLE_ANON && !found->name &&
 	    found->end - found->start <= SCRATCH_MAX)
 		region_mark(region, &(struct part){ found->start, found->end, ROLE_ANON,
-						    g_intern_static_string("ld.so scratch"),
-						    .guess = true });
+						    intern("ld.so scratch"), .guess = true });
 }
 
 void scratch_name(const struct peek *peek, struct space *space)

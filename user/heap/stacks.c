@@ -68,7 +68,7 @@ static void disown_first_stack(struct space *space)
 	for (unsigned int i = 0; i < space->regions->len; i++)
 		if (!g_strcmp0(space_region(space, i)->path, "[stack]"))
 			region_reset(space_region(space, i), ROLE_STACK,
-				     g_intern_static_string("the parent's main thread"));
+				     intern("the parent's main thread"));
 }
 
 void stacks_name(const struct peek *peek, struct space *space, const GArray *tcbs)

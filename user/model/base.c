@@ -3,6 +3,12 @@
 
 #include <errno.h>
 
+static struct {
+	GMutex lock;
+	GHashTable *set;
+	GStringChunk *bytes;
+} interned;
+
 unsigned int ranges_first_above(const void *items, unsigned int count, size_t size,
 				uint64_t address)
 {
@@ -25,6 +31,32 @@ int ranges_compare(const void *first, const void *second)
 	const uint64_t *a = first, *b = second;
 
 	return (*a > *b) - (*a < *b);
+}
+
+const char *intern_find(const char *text)
+{
+	G_GNUC_UNUSED g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&interned.lock);
+
+	return text && interned.set ? g_hash_table_lookup(interned.set, text) : NULL;
+}
+
+const char *intern(const char *text)
+{
+	G_GNUC_UNUSED g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&interned.lock);
+	char *copy;
+
+	if (!text)
+		return NULL;
+	if (!interned.set) {
+		interned.set = g_hash_table_new(g_str_hash, g_str_equal);
+		interned.bytes = g_string_chunk_new(16 * KIB);
+	}
+	copy = g_hash_table_lookup(interned.set, text);
+	if (!copy) {
+		copy = g_string_chunk_insert(interned.bytes, text);
+		g_hash_table_add(interned.set, copy);
+	}
+	return copy;
 }
 
 bool fail(GError **error, int code, const char *format, ...)

@@ -45,6 +45,14 @@ unsigned int ranges_first_above(const void *items, unsigned int count, size_t si
 /* Orders such structures by their start. */
 int ranges_compare(const void *first, const void *second);
 
+/*
+ * The one copy of a text, kept for good, so that names can be compared by address; NULL for NULL.
+ * Not g_intern_string(), whose memory grows as the square of the number of texts.
+ */
+const char *intern(const char *text);
+/* The same, but NULL rather than make the copy. */
+const char *intern_find(const char *text);
+
 /* An error's code is an errno value; its message is one line that names the cause. */
 #define VMVIEW_ERROR g_quark_from_static_string("vmview")
 

@@ -60,7 +60,7 @@ void census_add(struct census *census, const struct space *space, uint64_t pss)
 
 	process->pid = space->process.pid;
 	process->uid = space->process.uid;
-	process->comm = g_intern_string(space->process.comm);
+	process->comm = intern(space->process.comm);
 	process->usage = space_usage(space);
 	process->usage.pss = pss - pss % KIB;
 	for (unsigned int i = 0; i < space->regions->len; i++) {

@@ -63,7 +63,7 @@ static const char *take_name(const char **at)
 	g_autofree char *name = g_strndup(*at, strspn(*at, NAME_CHARACTERS));
 
 	*at += strlen(name);
-	return g_intern_string(name);
+	return intern(name);
 }
 
 static struct value scope_get(const struct scope *scope, const char *name)

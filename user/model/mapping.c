@@ -20,19 +20,18 @@ static const char *path_join(const struct probe_map *seen)
 		}
 		name += length + 1;
 	}
-	return g_intern_string(start);
+	return intern(start);
 }
 
 static const char *path_of(const struct probe_map *seen)
 {
 	switch (seen->kind) {
 	case PROBE_MAP_HEAP:
-		return g_intern_static_string("[heap]");
+		return intern("[heap]");
 	case PROBE_MAP_STACK:
-		return g_intern_static_string("[stack]");
+		return intern("[stack]");
 	case PROBE_MAP_SPECIAL:
-		return g_intern_string(seen->length && *seen->names == '[' ? seen->names :
-									     "[special]");
+		return intern(seen->length && *seen->names == '[' ? seen->names : "[special]");
 	case PROBE_MAP_FILE:
 		return path_join(seen);
 	default:

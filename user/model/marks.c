@@ -8,7 +8,7 @@ GArray *marks_new(void)
 
 void marks_add(GArray *marks, struct part part)
 {
-	part.name = g_intern_string(part.name);
+	part.name = intern(part.name);
 	if (part.start < part.end)
 		g_array_append_val(marks, part);
 }
@@ -76,7 +76,7 @@ static void name_from_prctl(struct region *region)
 
 	for (unsigned int i = 0;
 	     name && *g_strstrip(name) && !region->object && i < region->part_count; i++)
-		region->parts[i].name = g_intern_string(name);
+		region->parts[i].name = intern(name);
 }
 
 void marks_from_prctl(struct space *space)

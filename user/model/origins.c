@@ -110,7 +110,7 @@ void origins_adopt(struct origins *origins, const struct space *space)
 			/* An arena will grow into the room that it has reserved. */
 			if (part->role == ROLE_RESERVED && part->name) {
 				origin.part.role = ROLE_HEAP;
-				origin.part.name = g_intern_static_string("thread arena");
+				origin.part.name = intern("thread arena");
 			}
 			if (!(region->flags & VMVIEW_VMA_FILE) && (part->name || part->tid))
 				insert(origins, origin, part->start, part->end);
@@ -127,8 +127,8 @@ static struct origin origin_of_mmap(const struct syscall_event *call, struct req
 		origin.part = (struct part){ .role = ROLE_STACK, .guess = true };
 	} else if (requester.is_malloc) {
 		origin.part.role = ROLE_HEAP;
-		origin.part.name = g_intern_static_string(
-			call->args[2] == PROT_NONE ? "thread arena" : "large malloc block");
+		origin.part.name =
+			intern(call->args[2] == PROT_NONE ? "thread arena" : "large malloc block");
 		/* An arena serves everyone, whoever came first. */
 		origin.creator = call->args[2] == PROT_NONE ? NULL : requester.name;
 	}
@@ -178,7 +178,7 @@ void origins_follow_call(struct origins *origins, const struct syscall_event *ca
 	    (call->texts[0] || !args[4])) {
 		struct origin origin = origin_or_blank(origins, args[2]);
 
-		origin.part.name = g_intern_string(call->texts[0]);
+		origin.part.name = intern(call->texts[0]);
 		remember(origins, origin, args[2], args[3]);
 	} else if (args[0] == ARCH_SET_FS && g_str_equal(call->name, "arch_prctl")) {
 		struct origin *origin = origin_at(origins, args[1]);

@@ -62,7 +62,7 @@ static void code_string(struct codec *codec, const char **text)
 		return;
 	}
 	require(codec, !size || !codec->at[size - 1]);
-	*text = size && !codec->damaged ? g_intern_string((const char *)codec->at) : NULL;
+	*text = size && !codec->damaged ? intern((const char *)codec->at) : NULL;
 	codec->at += size;
 }
 

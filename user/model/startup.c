@@ -74,7 +74,7 @@ const char *auxiliary_name(uint64_t type)
 	if (type < G_N_ELEMENTS(auxiliaries) && auxiliaries[type].name)
 		return auxiliaries[type].name;
 	numbered = g_strdup_printf("AT_%" PRIu64, type);
-	return g_intern_string(numbered);
+	return intern(numbered);
 }
 
 const char *auxiliary_meaning(uint64_t type)

@@ -16,7 +16,7 @@ static uint32_t architecture(unsigned int word_size)
 
 static const char *intern_owned(char *text)
 {
-	const char *interned = g_intern_string(text);
+	const char *interned = intern(text);
 
 	g_free(text);
 	return interned;
@@ -64,7 +64,7 @@ const char *errno_name(int code)
 	const char *name =
 		restart < G_N_ELEMENTS(restarts) ? restarts[restart] : strerrorname_np(code);
 
-	return name ? g_intern_static_string(name) : intern_owned(g_strdup_printf("E%d", code));
+	return name ? intern(name) : intern_owned(g_strdup_printf("E%d", code));
 }
 
 const char *signal_name(int number)

@@ -158,8 +158,7 @@ static GHashTable *forms_by_name(void)
 		g_auto(GStrv) names = g_strsplit(forms[i].names, " ", -1);
 
 		for (char **name = names; *name; name++)
-			g_hash_table_insert(by_name, (void *)g_intern_string(*name),
-					    (void *)forms[i].form);
+			g_hash_table_insert(by_name, (void *)intern(*name), (void *)forms[i].form);
 	}
 	return by_name;
 }

@@ -10,7 +10,7 @@ struct value value_of_number(int64_t number)
 
 struct value value_of_text(const char *text)
 {
-	return (struct value){ VALUE_TEXT, .text = g_intern_string(text) };
+	return (struct value){ VALUE_TEXT, .text = intern(text) };
 }
 
 bool value_is_number(struct value value)
@@ -39,7 +39,7 @@ const char *value_text(struct value value)
 		return value.text ?: "?";
 	g_snprintf(text, sizeof(text), value.kind == VALUE_ADDRESS ? "0x%" PRIx64 : "%" PRId64,
 		   value.number);
-	return g_intern_string(text);
+	return intern(text);
 }
 
 struct value value_combine(struct value left, char sign, struct value right)

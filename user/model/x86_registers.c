@@ -90,7 +90,7 @@ const char *x86_register_name(const struct x86_abi *abi, unsigned int number, ui
 		name = g_strdup_printf("xmm%u", number - abi->first_vector);
 	else
 		name = g_strdup_printf("register %u", number);
-	return g_intern_string(name);
+	return intern(name);
 }
 
 int x86_argument_register(const struct x86_abi *abi, unsigned int index)

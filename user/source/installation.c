@@ -52,7 +52,7 @@ const char *installation_missing_module(void)
 	else
 		text = g_strdup_printf(
 			"the module is not built for this kernel (%sdkms autoinstall)", sudo);
-	return g_intern_string(text);
+	return intern(text);
 }
 
 const char *installation_stale_module(void)

@@ -22,7 +22,7 @@ const char *machine_choice(const char *path)
 	if (!word)
 		return NULL;
 	word[strcspn(word, "]")] = '\0';
-	return g_intern_string(word + 1);
+	return intern(word + 1);
 }
 
 bool machine_is_confidential(void)

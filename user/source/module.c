@@ -104,9 +104,8 @@ bool module_query(struct target *target, enum vmview_query query, record_handler
 static void load_vma(struct loading *loading, const struct vmview_vma *vma)
 {
 	if (!(vma->flags & VMVIEW_VMA_SAME_NAME))
-		loading->path = vma->header.size > sizeof(*vma) && vma->name[0] ?
-					g_intern_string(vma->name) :
-					NULL;
+		loading->path =
+			vma->header.size > sizeof(*vma) && vma->name[0] ? intern(vma->name) : NULL;
 	space_add_region(loading->space, &(struct region){
 						 .start = vma->start,
 						 .end = vma->end,

@@ -148,7 +148,7 @@ static enum outcome event_read(struct playback *playback, struct event *event)
 			g_autofree char *name =
 				g_strndup((const char *)playback->body->data, playback->body->len);
 
-			g_ptr_array_add(playback->names, (void *)g_intern_string(name));
+			g_ptr_array_add(playback->names, (void *)intern(name));
 		} else if (type - RECORD_EVENT < EVENT_TYPES) {
 			memset(event, 0, sizeof(*event));
 			event->type = (enum event_type)(type - RECORD_EVENT);

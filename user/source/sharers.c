@@ -34,11 +34,9 @@ static void search_range(struct search *search, struct target *other, struct ran
 			continue;
 		search->mappings++;
 		if (pid != getpid() && (pid != search->pid || address != search->page->start))
-			g_array_append_vals(search->found,
-					    &(struct sharer){ pid,
-							      g_intern_string(other->process.comm),
-							      address },
-					    1);
+			g_array_append_vals(
+				search->found,
+				&(struct sharer){ pid, intern(other->process.comm), address }, 1);
 	}
 }
 

@@ -81,7 +81,7 @@ static const char *exact_path(int proc, struct region *region, char *shown)
 			region->flags |= VMVIEW_VMA_DELETED;
 		}
 	}
-	return g_intern_string(shown);
+	return intern(shown);
 }
 
 /* Steps over one separator, if the line has not ended. */

@@ -114,7 +114,7 @@ static void take_record(const struct vmview_header *record, void *context)
 		const struct vmview_kernel_frame *frame =
 			(const struct vmview_kernel_frame *)record;
 
-		g_ptr_array_add(thread->kernel, (void *)g_intern_string(frame->symbol));
+		g_ptr_array_add(thread->kernel, (void *)intern(frame->symbol));
 	}
 }
 
@@ -183,8 +183,7 @@ static void read_kernel_stack(int tasks, struct thread *thread)
 	thread->kernel = g_ptr_array_new();
 	for (const char *line; (line = strsep(&rest, "\n"));)
 		if (strchr(line, ' '))
-			g_ptr_array_add(thread->kernel,
-					(void *)g_intern_string(strchr(line, ' ') + 1));
+			g_ptr_array_add(thread->kernel, (void *)intern(strchr(line, ' ') + 1));
 }
 
 static GPtrArray *none_found(const struct target *target, pid_t only, GError **error)

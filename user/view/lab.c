@@ -255,7 +255,7 @@ static void json_value(struct json *json, const char *key, struct value value)
 static const char *value_for_reading(struct value value)
 {
 	if (value.kind == VALUE_NUMBER && value.number >= 0)
-		return g_intern_string(format_count((uint64_t)value.number).text);
+		return intern(format_count((uint64_t)value.number).text);
 	return value.kind ? value_text(value) : "? (nothing of the kind was found)";
 }
 

@@ -22,7 +22,7 @@ G_GNUC_PRINTF(1, 2) static const char *phrase(const char *format, ...)
 	va_start(args, format);
 	text = g_strdup_vprintf(format, args);
 	va_end(args);
-	return g_intern_string(text);
+	return intern(text);
 }
 
 static void remark(struct crash *crash, const char *text)
