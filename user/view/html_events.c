@@ -20,7 +20,7 @@ struct html_events {
 struct kind {
 	struct rank_key memory, code;
 	const char *symbol;
-	uint64_t owner, guess, role, cause, access, mode, major, pages, page_size;
+	uint64_t owner, guess, role, cause, access, mode, moved, major, pages, page_size;
 };
 
 static guint kind_hash(const void *kind)
@@ -107,12 +107,17 @@ static void phrase_write(struct json *json, const char *key, const struct phrase
 	html_text(json, key, text->str);
 }
 
+/* Its address lies outside every mapping in the picture, which calls for a word. */
+static bool is_moved_later(const struct event *event)
+{
+	return event->phase == PHASE_EXECVE && event->fault.label.role == ROLE_STACK &&
+	       event->fault.mode == MODE_ON_BEHALF;
+}
+
 static void kind_write(struct json *json, const struct event *event)
 {
 	const struct fault_event *fault = &event->fault;
-	/* Its address lies outside every mapping in the picture, which calls for a word. */
-	const bool moved = event->phase == PHASE_EXECVE && fault->label.role == ROLE_STACK &&
-			   fault->mode == MODE_ON_BEHALF;
+	const bool moved = is_moved_later(event);
 	struct label label = fault->label;
 	struct phrase phrase;
 
@@ -151,6 +156,7 @@ static unsigned int kind_of(struct html_events *events, const struct event *even
 		.cause = fault->cause,
 		.access = fault->access,
 		.mode = fault->mode,
+		.moved = is_moved_later(event),
 		.major = fault->major,
 		.pages = fault->pages,
 		.page_size = fault->page_size,
