@@ -233,7 +233,7 @@ cost_so_far() {
 		[first.faults, (last | .ended, .signal, .causes["zero-page"], .faults == (.causes | add))],
 		[.[].lit[] | ((.start, ."end") |= (hex - ($lamps | hex)) / 4096) |
 			select(.start >= 0 and .start < 12) | [.start, ."end", .cause]]' \
-		$'[0,true,9,1,true]\n[[2,4,"demand-zero"],[5,6,"zero-page"]]'
+		$'[0,true,"SIGKILL",1,true]\n[[2,4,"demand-zero"],[5,6,"zero-page"]]'
 
 	run -1 vmview watch --poll -- false
 	assert_line --regexp '^false  pid [0-9]+ .* exited with status 1$'

@@ -4,6 +4,8 @@
 #include "cmd/address.h"
 #include "model/pages.h"
 #include "source/sharers.h"
+#include "view/pager.h"
+#include "view/table.h"
 
 #define ESCAPE '\033'
 #define CONTROL(letter) (0x1f & (letter))
@@ -23,46 +25,15 @@ struct session {
 	struct transcript *transcript;
 	struct outlook outlook;
 	struct screen_point size;
-	bool color, done;
+	struct term *real; /* what drafts are like */
+	bool done;
 
 	bool finding_is_current;
-	char **page; /* lines that are shown in place of the picture, or NULL */
-	int page_top;
+	struct pager pager; /* shown in place of the picture */
 	enum prompt prompt;
 	GString *typed;
 	char *remark; /* shown in place of the keys, until the next one */
 };
-
-/* Text for the screen, gathered in memory. */
-struct draft {
-	struct term *term;
-	char *text;
-	size_t size;
-};
-
-static struct term *draft_begin(const struct session *session, struct draft *draft)
-{
-	draft->term = term_new(open_memstream(&draft->text, &draft->size),
-			       session->color ? COLOR_ALWAYS : COLOR_NEVER, session->options->ascii,
-			       session->options->brief);
-	draft->term->width = session->size.column;
-	return draft->term;
-}
-
-static char *draft_end(struct draft *draft)
-{
-	fclose(draft->term->out);
-	term_free(draft->term);
-	return draft->text;
-}
-
-static void page_open(struct session *session, struct draft *draft, int top)
-{
-	g_autofree char *text = g_strchomp(draft_end(draft));
-
-	session->page = g_strsplit(text, "\n", -1);
-	session->page_top = top;
-}
 
 /* From the picture; or with `afresh` from the process, without disturbing the picture. */
 static struct finding finding_make(const struct session *session, bool afresh)
@@ -105,7 +76,7 @@ static void addr_open(struct session *session)
 	g_autoptr(GArray) findings = g_array_new(false, false, sizeof(finding));
 	struct space space = *focus->space;
 	struct draft draft;
-	struct term *term = draft_begin(session, &draft);
+	struct term *term = draft_begin(&draft, session->real);
 
 	if (focus->ended_at) {
 		term_line(term, "The process has ended, so this is from the last snapshot of it.");
@@ -116,20 +87,20 @@ static void addr_open(struct session *session)
 	}
 	addr_show(term, &space, g_array_append_val(findings, finding));
 	g_clear_pointer(&finding.others, g_array_unref);
-	page_open(session, &draft, 0);
+	pager_open(&session->pager, &draft, false);
 }
 
 static void output_open(struct session *session)
 {
 	g_auto(GStrv) lines = transcript_lines(session->transcript, OUTPUT_PAGED_BYTES);
 	struct draft draft;
-	struct term *term = draft_begin(session, &draft);
+	struct term *term = draft_begin(&draft, session->real);
 
 	for (char **line = lines; *line; line++) {
 		term_left(term, *line, term->width);
 		term_newline(term);
 	}
-	page_open(session, &draft, INT_MAX);
+	pager_open(&session->pager, &draft, true);
 }
 
 static void find(struct session *session, const char *text)
@@ -256,8 +227,8 @@ static void picture_key(struct session *session, int key)
 		addr_open(session);
 		break;
 	case '?':
-		watch_show_help(draft_begin(session, &draft), session->watch);
-		page_open(session, &draft, 0);
+		watch_show_help(draft_begin(&draft, session->real), session->watch);
+		pager_open(&session->pager, &draft, false);
 		break;
 	case 'f':
 		outlook->follows = !outlook->follows;
@@ -294,13 +265,6 @@ static bool screen_is_big_enough(const struct session *session)
 	return session->size.line >= WATCH_LINES_MIN && session->size.column >= WATCH_COLUMNS_MIN;
 }
 
-static void page_scroll(struct session *session, int lines)
-{
-	const int last = (int)g_strv_length(session->page) - (int)session->size.line + 1;
-
-	session->page_top = MAX(MIN(MIN(session->page_top, last) - lines, last), 0);
-}
-
 static void key_take(struct session *session, int key)
 {
 	const int lines = key_lines(key, session->size.line - 1);
@@ -312,28 +276,12 @@ static void key_take(struct session *session, int key)
 		session->done = key == 'q';
 	else if (session->prompt)
 		prompt_key(session, key);
-	else if (session->page && lines)
-		page_scroll(session, lines);
-	else if (session->page)
-		g_clear_pointer(&session->page, g_strfreev);
+	else if (session->pager.lines && lines)
+		pager_scroll_up(&session->pager, lines, session->size.line);
+	else if (session->pager.lines)
+		pager_close(&session->pager);
 	else
 		picture_key(session, key);
-}
-
-static void page_show(struct session *session, struct term *term)
-{
-	const unsigned int count = g_strv_length(session->page), room = session->size.line - 1;
-	unsigned int line;
-
-	page_scroll(session, 0);
-	/* They have been through a term already. */
-	for (line = (unsigned int)session->page_top; line < session->page_top + room; line++)
-		fprintf(term->out, "%s\n", line < count ? session->page[line] : "");
-	term_style(term, STYLE_DIM);
-	term_line(term, "%s",
-		  count > room ? line < count ? "↓ more   any other key goes back" :
-						"↑ more   any other key goes back" :
-				 "any key goes back");
 }
 
 /* Returns where the cursor is. */
@@ -343,7 +291,6 @@ static struct screen_point picture_show(struct session *session, struct term *te
 				       transcript_lines(session->transcript, OUTPUT_LINE_BYTES) :
 				       NULL;
 	struct screen_point cursor;
-	const char *typed = session->typed->str;
 
 	session->outlook.output = output && *output ? output[g_strv_length(output) - 1] : NULL;
 	watch_lay_out(term, session->size.line, session->watch, &session->outlook);
@@ -353,9 +300,8 @@ static struct screen_point picture_show(struct session *session, struct term *te
 	if (session->prompt) {
 		term_styled(term, STYLE_BOLD,
 			    session->prompt == PROMPT_FIND ? "Address or symbol: " : "Type: ");
-		while (term->column + term_text_width(term, typed) >= term->width)
-			typed = g_utf8_find_next_char(typed, NULL);
-		term_put(term, typed);
+		term_put(term,
+			 text_tail(term, session->typed->str, term->width - term->column - 1));
 		cursor = (struct screen_point){ session->size.line - 1, term->column };
 	} else if (session->remark) {
 		term_left(term, session->remark, term->width);
@@ -374,12 +320,13 @@ static void paint(struct session *session)
 	struct term *term;
 
 	session->size = screen_size();
-	term = draft_begin(session, &draft);
+	session->real->width = session->size.column;
+	term = draft_begin(&draft, session->real);
 	if (!screen_is_big_enough(session)) {
 		term_paragraph(term, 0, "The terminal is too small: watch needs %dx%d. q quits.",
 			       WATCH_COLUMNS_MIN, WATCH_LINES_MIN);
-	} else if (session->page) {
-		page_show(session, term);
+	} else if (session->pager.lines) {
+		pager_show(term, &session->pager, session->size.line);
 	} else {
 		cursor = picture_show(session, term);
 		shown = &cursor;
@@ -460,7 +407,7 @@ int watch_screen_run(struct watcher *watcher, const struct options *options,
 		options,
 		transcript,
 		{ { .cursor = cursor_first(space) }, lighting, .follows = !space->saved_at },
-		.color = real->color,
+		.real = real,
 		.typed = typed,
 	};
 	int signal;
@@ -470,7 +417,7 @@ int watch_screen_run(struct watcher *watcher, const struct options *options,
 	signal = converse(&session);
 	screen_leave();
 	g_clear_pointer(&session.outlook.viewport.rows, g_array_unref);
-	g_strfreev(session.page);
+	pager_close(&session.pager);
 	g_free(session.remark);
 	return signal;
 }

@@ -3,6 +3,7 @@
 
 #include <elf.h>
 
+#include "view/json_fields.h"
 #include "view/pages.h"
 #include "view/picture.h"
 #include "view/space_json.h"
@@ -307,10 +308,7 @@ static void json_levels(struct json *json, const struct finding *finding, unsign
 		json_begin_object(json, NULL);
 		json_string(json, "name", x86_level_name(levels, depth));
 		json_number(json, "index", x86_level_index(levels, depth, finding->place.address));
-		if (walk->levels)
-			json_word(json, "entry", walk->entries[depth]);
-		else
-			json_null(json, "entry");
+		json_word_if(json, "entry", walk->levels, walk->entries[depth]);
 		json_end(json);
 	}
 	json_end(json);
@@ -324,7 +322,7 @@ static void json_place_fields(struct json *json, const struct place *place)
 	json_string(json, "role", role_name(place->role));
 	json_string(json, "name", part ? part->name : NULL);
 	json_boolean(json, "guess", part && part->guess);
-	json_number(json, "tid", place->tid ? (uint64_t)place->tid : UNKNOWN);
+	json_id(json, "tid", place->tid);
 	json_string(json, "object", place->object ? place->object->path : NULL);
 	json_string(json, "section", place->section ? place->section->name : NULL);
 	json_string(json, "symbol", place->symbol ? place->symbol->name : NULL);

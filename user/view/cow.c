@@ -4,6 +4,7 @@
 #include "model/outline.h"
 #include "view/pages.h"
 #include "view/picture.h"
+#include "view/table.h"
 
 #define ROWS_MAX 20
 #define MEMBERS_MAX 20
@@ -32,9 +33,12 @@ struct sheet {
 	unsigned int drawn; /* a bit for each fate */
 };
 
-static bool has_column(const struct sharing *sharing, enum fate fate)
+/* 0 for a column that is left out. */
+static unsigned int column_width(const struct sharing *sharing, enum fate fate)
 {
-	return fate != FATE_NONE && (fate <= FATE_ONLY_SECOND || sharing->pages[fate]);
+	if (fate <= FATE_ONLY_SECOND)
+		return fate == FATE_NONE ? 0 : COUNT_WIDTH;
+	return sharing->pages[fate] ? COUNT_WIDTH - 2 : 0;
 }
 
 static uint64_t row_pages(const struct sharing_row *row)
@@ -94,9 +98,8 @@ static void put_cells(struct sheet *sheet, enum side side, struct range range, u
 static void put_counts(const struct sheet *sheet, const uint64_t pages[FATES])
 {
 	for (enum fate fate = 0; fate < FATES; fate++)
-		if (has_column(sheet->sharing, fate))
-			term_right(sheet->term, pages[fate] ? format_count(pages[fate]).text : "-",
-				   fate <= FATE_ONLY_SECOND ? COUNT_WIDTH : COUNT_WIDTH - 2);
+		if (column_width(sheet->sharing, fate))
+			table_count(sheet->term, pages[fate], column_width(sheet->sharing, fate));
 }
 
 static void show_titles(struct sheet *sheet)
@@ -105,16 +108,14 @@ static void show_titles(struct sheet *sheet)
 	unsigned int used = 2;
 
 	for (enum fate fate = 0; fate < FATES; fate++)
-		if (has_column(sheet->sharing, fate))
-			used += fate <= FATE_ONLY_SECOND ? COUNT_WIDTH : COUNT_WIDTH - 2;
+		used += column_width(sheet->sharing, fate);
 	sheet->cells = term->width >= used + 44 ? 16 : term->width >= used + 28 ? 8 : 0;
 	sheet->label_width = MIN(term->width - used - sheet->cells, 44);
 	term_style(term, STYLE_DIM);
 	term_left(term, " REGION", sheet->label_width + 1);
 	for (enum fate fate = 0; fate < FATES; fate++)
-		if (has_column(sheet->sharing, fate))
-			term_right(term, looks[fate].title,
-				   fate <= FATE_ONLY_SECOND ? COUNT_WIDTH : COUNT_WIDTH - 2);
+		if (column_width(sheet->sharing, fate))
+			term_right(term, looks[fate].title, column_width(sheet->sharing, fate));
 	term_newline(term);
 }
 

@@ -4,6 +4,7 @@
 #include "model/unsharing.h"
 #include "model/x86.h"
 #include "view/event_text.h"
+#include "view/table.h"
 #include "view/trace.h"
 
 #define WHAT_COLUMN 8
@@ -76,12 +77,9 @@ static void event_print(struct cow_live *live, const struct event *event)
 
 static void figures_put(struct term *term, const struct figures *figures)
 {
-	const uint64_t reused = figures->causes[CAUSE_COW_REUSE];
-
-	term_right(term, figures->copied ? format_count(figures->copied / PAGE_BYTES).text : "-",
-		   8);
-	term_right(term, figures->copied ? format_size(figures->copied).text : "-", 7);
-	term_right(term, reused ? format_count(reused).text : "-", 8);
+	table_count(term, figures->copied / PAGE_BYTES, 8);
+	table_size(term, figures->copied, 7);
+	table_count(term, figures->causes[CAUSE_COW_REUSE], 8);
 	term_goto(term, FIGURES_WIDTH);
 }
 

@@ -3,6 +3,8 @@
 
 #include "elf/demangle.h"
 #include "elf/place_words.h"
+#include "view/got_words.h"
+#include "view/table.h"
 
 #define FOLDED_ROWS 30
 #define NAME_WIDTH_MIN 8
@@ -58,131 +60,6 @@ static enum mark slot_mark(const struct linked *linked, const struct got_slot *s
 	return slot->writable ? MARK_WRITABLE : MARK_LOCKED;
 }
 
-static void append_object(GString *text, const struct linked *linked)
-{
-	g_string_append(text, object_short_name(linked->object));
-}
-
-/* The table's own object goes without saying. */
-static void append_pointee(const struct table *table, const char *lead, const struct got_slot *slot)
-{
-	GString *text = g_string_append(table->text, lead);
-
-	if (!slot->holder) {
-		g_string_append(text, slot->value ? "an address in no object" : "null");
-		return;
-	}
-	if (!slot->pointee || slot->holder != table->linked)
-		append_object(text, slot->holder);
-	if (slot->pointee)
-		g_string_append(g_string_append(text, slot->holder != table->linked ? " " : ""),
-				demangle(slot->pointee));
-	if (slot->pointee_offset || !slot->pointee)
-		g_string_append(g_string_append(text, "+0x"),
-				format_hex(slot->pointee_offset).text);
-}
-
-static void append_provider(GString *text, const char *lead, const struct got_slot *slot)
-{
-	if (slot->provider)
-		append_object(g_string_append(text, lead), slot->provider);
-}
-
-static const char *tls_words(const struct got_slot *slot)
-{
-	if (slot_is(slot, RELOCATION_TLS_MODULE))
-		return "TLS module number";
-	if (slot_is(slot, RELOCATION_TLS_OFFSET))
-		return "offset in TLS block";
-	return slot_is(slot, RELOCATION_TLS_THREAD) ? "TLS offset" : "TLS descriptor";
-}
-
-static void append_constant(const struct table *table, const struct got_slot *slot)
-{
-	static const char *const header[X86_GOT_HEADER_WORDS] = {
-		[X86_GOT_DYNAMIC] = "its .dynamic, as linked",
-		[X86_GOT_LINK_MAP] = "ld.so's record of it",
-	};
-	const struct object *object = table->linked->object;
-	const uint64_t got = table->linked->dynamic->got;
-	const uint64_t index = (slot->address - object->bias - got) / object->image->word_size;
-
-	if (!got || index >= X86_GOT_HEADER_WORDS) {
-		if (slot->holder)
-			append_pointee(table, "", slot);
-		else
-			g_string_append(table->text, "set by the linker");
-	} else if (!slot->value) {
-		g_string_append(table->text, "reserved, unused");
-	} else if (header[index]) {
-		g_string_append(table->text, header[index]);
-	} else {
-		append_pointee(table, "the resolver: ", slot);
-	}
-}
-
-static void append_copy(GString *text, const struct got_slot *slot)
-{
-	if (!slot_is(slot, RELOCATION_COPY)) {
-		append_provider(text, "the copy in ", slot);
-		return;
-	}
-	g_string_append(text, format_size(slot->size).text);
-	g_string_append(text, " copied");
-	append_provider(text, " from ", slot);
-}
-
-static void append_meaning(const struct table *table, const struct got_slot *slot)
-{
-	GString *text = table->text;
-
-	switch (slot->resolution) {
-	case RESOLUTION_UNREAD:
-		g_string_append_printf(text, "its page is %s", slot_obstacle(table->space, slot));
-		break;
-	case RESOLUTION_WAITING:
-		g_string_append(text, "not called yet");
-		append_provider(text, "; in ", slot);
-		break;
-	case RESOLUTION_UNRELOCATED:
-		g_string_append(text, "not relocated yet");
-		break;
-	case RESOLUTION_DEFINITION:
-		append_provider(text, "", slot);
-		if (slot->version && !slot->displaced)
-			g_string_append(g_string_append(text, ", "), slot->version);
-		break;
-	case RESOLUTION_IFUNC:
-		append_pointee(table, "", slot);
-		g_string_append(text, " (IFUNC)");
-		table->seen->ifunc = true;
-		table->seen->nameless_ifunc |= slot->holder && !slot->pointee;
-		break;
-	case RESOLUTION_COPY:
-		append_copy(text, slot);
-		break;
-	case RESOLUTION_NOWHERE:
-		g_string_append(text, "weak, defined nowhere");
-		break;
-	case RESOLUTION_TLS:
-		g_string_append(text, tls_words(slot));
-		append_provider(text, "; in ", slot);
-		break;
-	case RESOLUTION_ELSEWHERE:
-		append_pointee(table, "changed to ", slot);
-		break;
-	case RESOLUTION_STUB:
-	case RESOLUTION_RELATIVE:
-		append_pointee(table, "", slot);
-		break;
-	case RESOLUTION_PLAIN:
-		if (!slot->relocation.type)
-			append_constant(table, slot);
-		else if (slot->holder)
-			append_pointee(table, "", slot);
-	}
-}
-
 /* Nothing is cut: what does not fit goes on a line of its own. */
 static void put_meaning(const struct table *table, const struct got_slot *slot)
 {
@@ -191,10 +68,11 @@ static void put_meaning(const struct table *table, const struct got_slot *slot)
 	unsigned int width;
 
 	g_string_truncate(table->text, 0);
-	append_meaning(table, slot);
-	if (slot->displaced) {
-		append_object(g_string_append(table->text, ", interposed on "), slot->displaced);
-		table->seen->displaced = true;
+	got_slot_append_meaning(table->text, table->space, table->linked, slot);
+	table->seen->displaced |= slot->displaced != NULL;
+	if (slot->resolution == RESOLUTION_IFUNC) {
+		table->seen->ifunc = true;
+		table->seen->nameless_ifunc |= slot->holder && !slot->pointee;
 	}
 	width = term_text_width(term, table->text->str);
 	if (column + width > term->width) {
@@ -205,16 +83,6 @@ static void put_meaning(const struct table *table, const struct got_slot *slot)
 		term_style(term, STYLE_RED);
 	term_put(term, table->text->str);
 	term_newline(term);
-}
-
-void table_cell(struct term *term, const char *text, unsigned int width)
-{
-	const unsigned int end = term->column + width;
-
-	term_put(term, text);
-	if (term->column >= end)
-		term_newline(term);
-	term_goto(term, end);
 }
 
 /* Offsets from the thread pointer are negative, and would not fit a column as they are. */
@@ -414,21 +282,6 @@ void slots_show_relocations(struct term *term, const struct space *space,
 		relocation_row(&table, slot);
 }
 
-static void legend_marks(struct term *term, unsigned int shown)
-{
-	for (enum mark mark = 0; mark < MARKS; mark++) {
-		if (!(shown & 1U << mark))
-			continue;
-		if (term->column + strlen(marks[mark].meaning) + 5 > term->width)
-			term_newline(term);
-		term_goto(term, term->column ? term->column + 3 : 1);
-		term_styled(term, marks[mark].style, marks[mark].glyph);
-		term_printf(term, " %s", marks[mark].meaning);
-	}
-	if (shown)
-		term_newline(term);
-}
-
 /* One call's way from the caller to the library. */
 static void legend_call(struct term *term, const struct got_slot *slot)
 {
@@ -441,10 +294,8 @@ static void legend_call(struct term *term, const struct got_slot *slot)
 			way, "push %zu ─▶ ld.so fills the slot ─▶ ",
 			(size_t)slot->relocation.plt_index *
 				(slot->relocation.type->size == 4 ? sizeof(Elf32_Rel) : 1));
-	if (slot->provider) {
-		append_object(way, slot->provider);
-		g_string_append_c(way, ' ');
-	}
+	if (slot->provider)
+		g_string_append_printf(way, "%s ", object_short_name(slot->provider->object));
 	term_goto(term, 1);
 	term_styled(term, marks[mark].style, marks[mark].glyph);
 	term_paragraph(term, 3, "%s%s", way->str, demangle(slot->symbol));
@@ -455,7 +306,12 @@ void slots_legend(struct term *term, const struct slots_seen *seen)
 	if (term->brief || !(seen->marks || seen->ifunc || seen->displaced))
 		return;
 	term_newline(term);
-	legend_marks(term, seen->marks);
+	for (enum mark mark = 0; mark < MARKS; mark++)
+		if (seen->marks & 1U << mark)
+			term_legend(term, marks[mark].style, marks[mark].glyph,
+				    marks[mark].meaning);
+	if (seen->marks)
+		term_newline(term);
 	if (seen->stub)
 		term_paragraph(term, 1,
 			       "STUB: the PLT code that jumps through the slot, at "

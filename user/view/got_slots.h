@@ -6,9 +6,6 @@
 #include "elf/got_slots.h"
 #include "view/term.h"
 
-/* Text, then spaces up to the column's end. Nothing is cut: the row goes on below if need be. */
-void table_cell(struct term *term, const char *text, unsigned int width);
-
 /* What the tables have shown so far, and so what is worth explaining. */
 struct slots_seen {
 	unsigned int marks; /* a bit for each mark in the first column */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "heap/totals.h"
 #include "view/heap.h"
+#include "view/json_fields.h"
 #include "view/space_json.h"
 
 static void json_totals_fields(struct json *json, const struct heap_totals *totals)
@@ -74,7 +75,7 @@ static void json_list(struct json *json, const struct heap *heap, const struct f
 	json_string(json, "kind", chunk_state_name(list->state));
 	json_number(json, "bin", list->bin);
 	json_number(json, "arena", list->tid ? UNKNOWN : list->arena);
-	json_number(json, "tid", list->tid ? (uint64_t)list->tid : UNKNOWN);
+	json_id(json, "tid", list->tid);
 	json_number(json, "size", list->bytes);
 	json_begin_array(json, "chunks");
 	for (unsigned int i = 0; i < list->count; i++)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The document that html/recording.js draws: the events, then the sums that the text has too. */
 #include "model/unsharing.h"
+#include "view/draft.h"
 #include "view/event_text.h"
 #include "view/html.h"
 #include "view/html_events.h"
@@ -65,20 +66,14 @@ static void phases_write(struct json *json, const struct tally *tally)
 static void sentences_write(struct json *json, const char *key, const struct tally *tally,
 			    void (*print)(struct term *, const struct tally *))
 {
-	g_autofree char *text = NULL;
 	g_auto(GStrv) lines = NULL;
-	size_t size;
-	FILE *out = open_memstream(&text, &size);
-	AUTO(term) term = term_new(out, COLOR_NEVER, false, false);
+	struct draft draft;
 
-	term->width = UINT_MAX;
-	print(term, tally);
-	fclose(out);
-	lines = g_strsplit(text, "\n", -1);
+	print(draft_begin(&draft, &(struct term){ .width = UINT_MAX }), tally);
+	lines = draft_end_lines(&draft);
 	json_begin_array(json, key);
 	for (char **line = lines; *line; line++)
-		if (**line)
-			json_string(json, NULL, g_strstrip(*line));
+		json_string(json, NULL, g_strstrip(*line));
 	json_end(json);
 }
 

@@ -2,8 +2,9 @@
 #include "view/link.h"
 
 #include "model/sections.h"
-#include "view/picture.h"
 #include "view/got_slots.h"
+#include "view/picture.h"
+#include "view/table.h"
 
 #define TREE_WIDTH_MIN 16
 #define TREE_DEPTH_MAX 8
@@ -135,7 +136,7 @@ static void put_path(struct term *term, const char *whole, const char *name)
 					g_strndup(whole, (size_t)(file - whole)) :
 					g_strdup(whole);
 
-	path_line(term, path);
+	table_end_with_path(term, path);
 }
 
 static void show_tree(struct term *term, const struct linkage *linkage)

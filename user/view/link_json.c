@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/sections.h"
+#include "view/json_fields.h"
 #include "view/link.h"
 #include "view/space_json.h"
 
@@ -153,10 +154,7 @@ static void json_dynamic_fields(struct json *json, const struct dynamic *dynamic
 		return;
 	}
 	json_boolean(json, "bind_now", dynamic->bind_now);
-	json_begin_array(json, "needed");
-	for (unsigned int i = 0; i < dynamic->needed->len; i++)
-		json_string(json, NULL, dynamic->needed->pdata[i]);
-	json_end(json);
+	json_strings(json, "needed", dynamic->needed);
 }
 
 static void json_linked(struct json *json, const struct space *space, const struct linked *linked,

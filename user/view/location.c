@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "view/location.h"
 
+#include "view/json_fields.h"
+
 char *location_words(const struct location *location)
 {
 	if (location->function)
@@ -31,8 +33,6 @@ void location_json(struct json *json, const struct location *location)
 	json_string(json, "object", location->object);
 	json_string(json, "function", location->function);
 	json_number(json, "offset", location->function ? location->offset : UNKNOWN);
-	json_string(json, "file", location->source.file);
-	json_number(json, "line",
-		    location->source.file ? (uint64_t)location->source.line : UNKNOWN);
+	json_source_fields(json, location->source.file, location->source.line);
 	json_string(json, "source", location->text);
 }

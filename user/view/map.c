@@ -4,6 +4,7 @@
 #include "model/outline.h"
 #include "model/purpose.h"
 #include "view/picture.h"
+#include "view/table.h"
 
 #define ROWS_MAX 36
 #define PURPOSES_SINGLED_OUT 8
@@ -85,23 +86,18 @@ static void choose_columns(struct sheet *sheet)
 	sheet->label_width = MIN(sheet->term->width - used, LABEL_WIDTH_MAX);
 }
 
-static void put_figure(struct term *term, uint64_t bytes)
-{
-	term_right(term, bytes ? format_size(bytes).text : "-", FIGURE_WIDTH);
-}
-
 static void put_figures(const struct sheet *sheet, uint64_t size, const struct vmview_usage *usage)
 {
-	put_figure(sheet->term, size);
-	put_figure(sheet->term, usage->rss);
-	put_figure(sheet->term, usage->pss);
-	put_figure(sheet->term, usage->unshared);
+	table_size(sheet->term, size, FIGURE_WIDTH);
+	table_size(sheet->term, usage->rss, FIGURE_WIDTH);
+	table_size(sheet->term, usage->pss, FIGURE_WIDTH);
+	table_size(sheet->term, usage->unshared, FIGURE_WIDTH);
 	if (sheet->swap_column)
-		put_figure(sheet->term, usage->swap);
+		table_size(sheet->term, usage->swap, FIGURE_WIDTH);
 }
 
 static void show_titles(const struct sheet *sheet, const char *first, const char *second,
-			const char *last)
+			const char *perms, const char *last)
 {
 	static const char *const figures[] = { "SIZE", "RSS", "PSS", "OWN", "SWAP" };
 	struct term *term = sheet->term;
@@ -110,7 +106,7 @@ static void show_titles(const struct sheet *sheet, const char *first, const char
 	term_right(term, first, sheet->address_width);
 	term_put(term, "   ");
 	term_left(term, second, ROLE_WIDTH + sheet->label_width + 1);
-	term_left(term, *first == 'S' ? "MAY" : "", PERMS_WIDTH);
+	term_left(term, perms, PERMS_WIDTH);
 	for (unsigned int i = 0; i < 4U + sheet->swap_column; i++)
 		term_right(term, figures[i], FIGURE_WIDTH);
 	term_line(term, " %s", last);
@@ -250,7 +246,7 @@ static void show_rows(struct sheet *sheet, const GArray *rows, uint64_t smallest
 	const uint64_t kernel = x86_kernel_start(sheet->space->process.levels);
 	uint64_t above = 0;
 
-	show_titles(sheet, "START", "ROLE   WHAT",
+	show_titles(sheet, "START", "ROLE   WHAT", "MAY",
 		    sheet->cells > 8 ? "PAGES, LOW→HIGH" : "PAGES →");
 	for (unsigned int i = rows ? rows->len : sheet->space->regions->len; i--;) {
 		const struct row row =
@@ -296,7 +292,7 @@ static void show_purposes(struct sheet *sheet)
 		if ((purpose->name || purpose->block_size) && purpose->role != ROLE_STACK)
 			singled_out |= 1U << purpose->role;
 	term_newline(term);
-	show_titles(sheet, "MAPS", "MMAP, BY PURPOSE", "OF RSS");
+	show_titles(sheet, "MAPS", "MMAP, BY PURPOSE", "", "OF RSS");
 	array_for_each(const struct purpose, purpose, purposes) {
 		purpose_label(sheet->label, purpose, singled_out);
 		label_guess(sheet, purpose->guess);

@@ -100,16 +100,6 @@ void view_notes(struct term *term, const struct space *space)
 		term_paragraph(term, 1, "%s", (const char *)g_ptr_array_index(space->notes, i));
 }
 
-void path_line(struct term *term, const char *path)
-{
-	const unsigned int room = MAX(term->width, term->column + 1) - term->column;
-	const char *rest = path;
-
-	while (term_text_width(term, rest) + (rest != path) > room)
-		rest = g_utf8_find_next_char(rest, NULL);
-	term_line(term, "%s%s", rest != path ? "…" : "", rest);
-}
-
 enum style role_style(enum role role)
 {
 	static const enum style styles[ROLE_COUNT] = {

@@ -18,8 +18,6 @@ void picture_legend(struct term *term, page_kinds kinds);
 
 /* What is unknown, and why. These are never left out. */
 void view_notes(struct term *term, const struct space *space);
-/* Ends the line with a path, or with as much of its end as there is room for. */
-void path_line(struct term *term, const char *path);
 enum style role_style(enum role role);
 /* Appends what a student would call these bytes of a region, which are mostly `part`. */
 void label_append(GString *label, const struct region *region, const struct part *part,

@@ -37,7 +37,7 @@ static uint64_t name_number(struct recorder *recorder, const char *name)
 {
 	size_t number = GPOINTER_TO_SIZE(g_hash_table_lookup(recorder->names, name));
 
-	if (name && !number) {
+	if (!number) {
 		number = g_hash_table_size(recorder->names) + 1;
 		g_hash_table_insert(recorder->names, (void *)name, GSIZE_TO_POINTER(number));
 		record_write(recorder->out, RECORD_NAME, name, strnlen(name, RECORD_SIZE_MAX));

@@ -2,6 +2,7 @@
 #include "view/space_json.h"
 
 #include "model/pages.h"
+#include "view/json_fields.h"
 
 void json_begin_space(struct json *json, const struct space *space)
 {
@@ -10,10 +11,7 @@ void json_begin_space(struct json *json, const struct space *space)
 	json_signed(json, "pid", space->process.pid);
 	json_string(json, "comm", space->process.comm);
 	json_string(json, "source", space->source);
-	json_begin_array(json, "notes");
-	for (unsigned int i = 0; i < space->notes->len; i++)
-		json_string(json, NULL, g_ptr_array_index(space->notes, i));
-	json_end(json);
+	json_strings(json, "notes", space->notes);
 }
 
 /* /proc gives PSS in whole KiB. The module knows it to the byte, but all sources should agree. */
@@ -41,7 +39,7 @@ static void json_part(struct json *json, const struct part *part)
 	json_address(json, "end", part->end);
 	json_string(json, "role", role_name(part->role));
 	json_string(json, "name", part->name);
-	json_number(json, "tid", part->tid ? (uint64_t)part->tid : UNKNOWN);
+	json_id(json, "tid", part->tid);
 	json_boolean(json, "guess", part->guess);
 	json_end(json);
 }

@@ -1,25 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "view/json_fields.h"
 #include "view/space_json.h"
 #include "view/stack.h"
-
-static void json_id(struct json *json, const char *key, pid_t id)
-{
-	json_number(json, key, id ? (uint64_t)id : UNKNOWN);
-}
-
-static void json_word_if(struct json *json, const char *key, bool known, uint64_t word)
-{
-	if (known)
-		json_word(json, key, word);
-	else
-		json_null(json, key);
-}
-
-static void source_fields(struct json *json, struct source_line source)
-{
-	json_string(json, "file", source.file);
-	json_number(json, "line", source.file && source.line ? (uint64_t)source.line : UNKNOWN);
-}
 
 static void registers_json(struct json *json, const struct thread_report *report)
 {
@@ -117,18 +99,6 @@ static void priority_json(struct json *json, const struct activity *activity)
 	}
 }
 
-static void kernel_json(struct json *json, const GPtrArray *kernel)
-{
-	if (!kernel) {
-		json_null(json, "kernel");
-		return;
-	}
-	json_begin_array(json, "kernel");
-	for (unsigned int i = 0; i < kernel->len; i++)
-		json_string(json, NULL, g_ptr_array_index(kernel, i));
-	json_end(json);
-}
-
 static void variable_fields(struct json *json, const struct variable *variable)
 {
 	json_string(json, "name", variable->name);
@@ -208,7 +178,7 @@ static void frame_fields(struct json *json, const struct frame *frame)
 	json_string(json, "function", code->function);
 	json_number(json, "offset", code->function ? frame->pc - code->function_start : UNKNOWN);
 	json_string(json, "object", code->object ? code->object->path : NULL);
-	source_fields(json, code->source);
+	json_source_fields(json, code->source.file, code->source.line);
 	json_word(json, "sp", frame->sp);
 	json_address(json, "cfa", frame->cfa);
 	json_string(json, "method", methods[frame->method]);
@@ -216,7 +186,7 @@ static void frame_fields(struct json *json, const struct frame *frame)
 	array_for_each(const struct inlined_call, call, code->inlined) {
 		json_begin_object(json, NULL);
 		json_string(json, "function", call->function);
-		source_fields(json, call->source);
+		json_source_fields(json, call->source.file, call->source.line);
 		json_end(json);
 	}
 	json_end(json);
@@ -243,7 +213,7 @@ static void thread_json(struct json *json, const struct stack_report *report,
 	syscall_json(json, entry);
 	registers_json(json, entry);
 	decoded_json(json, thread);
-	kernel_json(json, thread->kernel);
+	json_strings(json, "kernel", thread->kernel);
 	json_string(json, "cut_short", entry->backtrace->cut_short);
 	json_begin_array(json, "frames");
 	for (unsigned int i = 0; i < entry->backtrace->frames->len; i++) {

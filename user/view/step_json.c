@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/syscall.h"
+#include "view/json_fields.h"
 #include "view/location.h"
 #include "view/step.h"
 
@@ -52,10 +53,7 @@ static void access_json(struct json *json, const struct memory_use *access)
 	json_string(json, "access", kinds[access->kind]);
 	json_word(json, "addr", access->address);
 	json_number(json, "size", access->size);
-	if (access->known)
-		json_word(json, "value", access->value);
-	else
-		json_null(json, "value");
+	json_word_if(json, "value", access->known, access->value);
 	json_string(json, "name", access->name);
 	json_end(json);
 }

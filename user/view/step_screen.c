@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <stdlib.h>
-
+#include "view/draft.h"
 #include "view/step.h"
 
 #define REGISTER_WIDTH 21
@@ -37,21 +36,15 @@ static void listing_write(struct term *term, const struct step_screen *screen, u
 static void listing_show(const struct term *term, const struct step_screen *screen,
 			 unsigned int rows)
 {
-	g_autofree char *text = NULL;
-	size_t size = 0;
-	FILE *memory = open_memstream(&text, &size);
-	AUTO(term)
-	draft = term_new(memory, term->color ? COLOR_ALWAYS : COLOR_NEVER, term->ascii, true);
 	g_auto(GStrv) lines = NULL;
+	struct draft draft;
 	unsigned int count;
 
-	draft->width = term->width;
-	listing_write(draft, screen, rows);
-	fclose(memory);
-	lines = g_strsplit(text, "\n", -1);
-	count = g_strv_length(lines) - 1;
+	listing_write(draft_begin(&draft, term), screen, rows);
+	lines = draft_end_lines(&draft);
+	count = g_strv_length(lines);
 	for (unsigned int row = rows; row; row--)
-		fprintf(term->out, "%s\n", row <= count ? lines[count - row] : "");
+		draft_paste(term, row <= count ? lines[count - row] : "");
 }
 
 static void register_show(struct term *term, const struct moment *now, const struct moment *before,

@@ -2,7 +2,7 @@
 #include "view/top.h"
 
 #include "view/event_text.h"
-#include "view/picture.h"
+#include "view/table.h"
 
 #define PID_WIDTH 7
 #define FIGURE_WIDTH 6
@@ -71,7 +71,7 @@ static void show_libraries(struct term *term, const struct census *census)
 		put_usage(term, &library->usage);
 		term_put(term, "  ");
 		if (term_is_screen(term))
-			path_line(term, library->path);
+			table_end_with_path(term, library->path);
 		else
 			term_line(term, "%s", library->path);
 		usage_add(&total, &library->usage);

@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "view/trace.h"
 
-#include <sys/wait.h>
-
 #include "model/space.h"
 #include "model/syscall.h"
 #include "model/syscall_args.h"
+#include "view/json_fields.h"
 
 struct trace_json {
 	struct sink sink;
@@ -19,8 +18,7 @@ static void site_write(struct json *json, const struct site *site)
 	json_address(json, "ip", site->ip);
 	json_string(json, "function", site->function);
 	json_string(json, "code_object", site->object);
-	json_string(json, "file", site->file);
-	json_number(json, "line", site->file ? site->line : UNKNOWN);
+	json_source_fields(json, site->file, site->line);
 }
 
 static void start_write(struct json *json, const struct event *event)
@@ -58,7 +56,7 @@ static void fault_write(struct json *json, const struct event *event)
 	json_string(json, "symbol", fault->label.symbol);
 	json_string(json, "name", fault->label.name);
 	json_string(json, "creator", fault->label.creator);
-	json_number(json, "owner_tid", fault->label.tid ? (uint64_t)fault->label.tid : UNKNOWN);
+	json_id(json, "owner_tid", fault->label.tid);
 	json_boolean(json, "guess", fault->label.guess);
 	site_write(json, &fault->code);
 	json_string(json, "syscall", fault->syscall);
@@ -160,10 +158,7 @@ static void counts_write(struct json *json, const char *key, struct counts count
 
 static void exit_write(struct json *json, const struct event *event)
 {
-	const int status = (int)event->exit.status;
-
-	json_number(json, "status", WIFSIGNALED(status) ? UNKNOWN : (uint64_t)WEXITSTATUS(status));
-	json_string(json, "signal", WIFSIGNALED(status) ? signal_name(WTERMSIG(status)) : NULL);
+	json_ending_fields(json, "status", (int)event->exit.status);
 	counts_write(json, "traced", event->exit.traced);
 	counts_write(json, "kernel", event->exit.kernel);
 	counts_write(json, "before", event->exit.before);
@@ -224,11 +219,7 @@ void trace_figures_json(struct json *json, const struct figures *figures)
 	json_number(json, "syscalls", figures->calls);
 	json_number(json, "syscall_errors", figures->errors);
 	json_number(json, "syscall_ns", figures->call_ns);
-	json_begin_object(json, "causes");
-	for (enum cause cause = 0; cause < CAUSES; cause++)
-		if (figures->causes[cause])
-			json_number(json, cause_name(cause), figures->causes[cause]);
-	json_end(json);
+	json_causes(json, figures->causes);
 }
 
 void trace_summary_json_begin(struct json *json, const struct event *end, const struct tally *tally)

@@ -3,6 +3,7 @@
 
 #include "model/space.h"
 #include "view/event_text.h"
+#include "view/table.h"
 
 #define NAME_WIDTH 14
 #define ROWS_MAX 20
@@ -57,11 +58,6 @@ static unsigned int column_width(const struct row *total, enum column column)
 				     strlen(format_count(total->cells[column]).text));
 }
 
-static void count_put(struct term *term, uint64_t count, unsigned int width)
-{
-	term_right(term, count ? format_count(count).text : "-", width);
-}
-
 static void row_put(struct term *term, const char *name, const struct figures *figures,
 		    const struct row *total)
 {
@@ -71,7 +67,7 @@ static void row_put(struct term *term, const char *name, const struct figures *f
 	term_left(term, name, NAME_WIDTH);
 	for (enum column column = 0; column < COLUMNS; column++)
 		if (column_width(total, column))
-			count_put(term, row.cells[column], column_width(total, column));
+			table_count(term, row.cells[column], column_width(total, column));
 }
 
 static void files_list(GString *story, const char *lead, const GPtrArray *files)
@@ -179,11 +175,11 @@ static void rank_put(struct term *term, const struct tally *tally, const struct 
 	const bool calls = tally->by == BY_SYSCALL;
 	const enum cause cause = figures_main_cause(figures);
 
-	count_put(term, calls ? figures->calls : figures->faults, 10);
-	count_put(term, calls ? figures->errors : figures->mapped, 9);
+	table_count(term, calls ? figures->calls : figures->faults, 10);
+	table_count(term, calls ? figures->errors : figures->mapped, 9);
 	term_right(term, format_duration(calls ? figures->call_ns : figures->fault_ns).text, 7);
 	if (calls) {
-		count_put(term, figures->faults, 9);
+		table_count(term, figures->faults, 9);
 	} else if (figures->causes[cause]) {
 		term_put(term, "  ");
 		term_styled(term, cause_style(cause), cause_name(cause));

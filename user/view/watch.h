@@ -28,13 +28,11 @@ struct outlook {
 };
 
 /* Fits the viewport to the screen. The finding is for the cursor as this leaves it. */
-void watch_lay_out(const struct term *term, unsigned int lines, const struct watch *watch,
+void watch_lay_out(struct term *term, unsigned int lines, const struct watch *watch,
 		   struct outlook *outlook);
 /* All but the last line, which is for the keys. Returns where the cursor is. */
 struct screen_point watch_paint(struct term *term, const struct watch *watch,
 				const struct outlook *outlook);
-/* Every letter that a page can light up with. */
-void watch_show_lights(struct term *term);
 void watch_show_help(struct term *term, const struct watch *watch);
 /* Those that apply, as far as the line has room. */
 void watch_put_keys(struct term *term, const struct watch *watch, bool has_output);

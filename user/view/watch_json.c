@@ -1,21 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <sys/wait.h>
-
+#include "view/json_fields.h"
 #include "view/space_json.h"
 #include "view/watch.h"
-
-static void json_ending(struct json *json, const struct watched *watched)
-{
-	const int status = watched->status;
-	const bool known = watched->ended_at && status >= 0;
-
-	json_boolean(json, "ended", watched->ended_at);
-	json_boolean(json, "ended_unseen", watched_ended_unseen(watched));
-	json_number(json, "status",
-		    known && WIFEXITED(status) ? (uint64_t)WEXITSTATUS(status) : UNKNOWN);
-	json_number(json, "signal",
-		    known && WIFSIGNALED(status) ? (uint64_t)WTERMSIG(status) : UNKNOWN);
-}
 
 static void json_faults(struct json *json, const struct watch *watch, const struct watched *watched)
 {
@@ -25,15 +11,10 @@ static void json_faults(struct json *json, const struct watch *watch, const stru
 	json_number(json, "faults_per_second", watched->ended_at ? UNKNOWN : history_rate(history));
 	json_string(json, "why_polling", watch->why_polling);
 	json_number(json, "lost", watched->traced ? watch->dropped : UNKNOWN);
-	if (!watched->traced) {
+	if (!watched->traced)
 		json_null(json, "causes");
-		return;
-	}
-	json_begin_object(json, "causes");
-	for (enum cause cause = 0; cause < CAUSES; cause++)
-		if (history->causes[cause])
-			json_number(json, cause_name(cause), history->causes[cause]);
-	json_end(json);
+	else
+		json_causes(json, history->causes);
 }
 
 static void json_lights(struct json *json, const struct lights *lights, uint32_t since)
@@ -64,7 +45,9 @@ void watch_json(struct json *json, const struct watch *watch, const struct watch
 	json_begin_space(json, space);
 	json_signed(json, "parent", space->process.parent);
 	json_number(json, "time_ns", watched->history.ms * 1000000);
-	json_ending(json, watched);
+	json_boolean(json, "ended", watched->ended_at);
+	json_boolean(json, "ended_unseen", watched_ended_unseen(watched));
+	json_ending_fields(json, "status", watched->ended_at ? watched->status : -1);
 	json_string(json, "failure", watched->failure);
 	json_number(json, "rss", space_usage(space).rss);
 	json_faults(json, watch, watched);

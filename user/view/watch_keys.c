@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "view/picture.h"
-#include "view/watch.h"
+#include "view/watch_board.h"
 
 void watch_show_help(struct term *term, const struct watch *watch)
 {

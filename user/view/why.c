@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "view/why.h"
 
-#include <sys/wait.h>
-
 #include "elf/place_words.h"
 #include "model/syscall.h"
 #include "view/frames.h"
+#include "view/json_fields.h"
 #include "view/location.h"
 
 #define INDENT 2
@@ -15,11 +14,10 @@
 static void evidence_show(struct term *term, const struct crash *crash)
 {
 	const struct location *own = &crash->own;
+	g_autofree char *line = source_line_words(own->source);
 	g_autofree char *place =
-		own->source.file ?
-			g_strdup_printf("%s %s:%d", own->function ?: own->object,
-					path_last_part(own->source.file), own->source.line) :
-			location_words(own);
+		line ? g_strdup_printf("%s %s", own->function ?: own->object, line) :
+		       location_words(own);
 	const unsigned int width = term_text_width(term, place);
 
 	if (INDENT + term_text_width(term, crash->evidence) + INDENT + width > term->width) {
@@ -67,16 +65,13 @@ static void instruction_show(struct term *term, const struct crash *crash)
 static void call_show(struct term *term, const char *function, struct source_line source,
 		      const char *otherwise)
 {
+	g_autofree char *line = source_line_words(source);
+
 	term_goto(term, INDENT);
 	term_put(term, "in ");
 	term_put(term, function);
 	term_goto(term, MAX(NAME_WIDTH, term->column + INDENT));
-	term_style(term, STYLE_CYAN);
-	if (source.file)
-		term_printf(term, "%s:%d", path_last_part(source.file), source.line);
-	else
-		term_put(term, otherwise);
-	term_style(term, STYLE_PLAIN);
+	term_styled(term, STYLE_CYAN, line ?: otherwise);
 }
 
 static void frame_show(struct term *term, const struct frame *frame, unsigned int times)
@@ -84,11 +79,8 @@ static void frame_show(struct term *term, const struct frame *frame, unsigned in
 	const struct code_point *code = frame->code;
 	g_autofree char *name = frame_name(frame);
 
-	for (unsigned int i = 0; code->inlined && i < code->inlined->len; i++) {
-		const struct inlined_call *call =
-			&g_array_index(code->inlined, struct inlined_call, i);
-
-		call_show(term, call->function ?: "?", call->source, "");
+	array_for_each(const struct inlined_call, call, code->inlined) {
+		call_show(term, call->function, call->source, "");
 		term_line(term, "  inlined");
 	}
 	call_show(term, frame->method == FRAME_SIGNAL ? "(a signal's frame)" : name, code->source,
@@ -160,9 +152,7 @@ static void frames_json(struct json *json, const struct backtrace *backtrace)
 		json_word(json, "pc", frame->pc);
 		json_string(json, "function", code->function);
 		json_string(json, "object", code->object ? object_short_name(code->object) : NULL);
-		json_string(json, "file", code->source.file);
-		json_number(json, "line",
-			    code->source.file ? (uint64_t)code->source.line : UNKNOWN);
+		json_source_fields(json, code->source.file, code->source.line);
 		json_end(json);
 	}
 	json_end(json);
@@ -182,10 +172,7 @@ static void crash_json(struct json *json, const struct crash *crash)
 	json_string(json, "instruction",
 		    *crash->instruction.name && has_instruction(crash) ? crash->instruction.text :
 									 NULL);
-	json_begin_array(json, "remarks");
-	for (unsigned int i = 0; i < crash->remarks->len; i++)
-		json_string(json, NULL, g_ptr_array_index(crash->remarks, i));
-	json_end(json);
+	json_strings(json, "remarks", crash->remarks);
 	frames_json(json, crash->backtrace);
 }
 
@@ -195,9 +182,7 @@ void why_json(struct json *json, pid_t pid, const struct crash *crash, int statu
 	json_number(json, "schema", JSON_SCHEMA);
 	json_signed(json, "pid", pid);
 	json_string(json, "verdict", crash ? verdict_name(crash->verdict) : NULL);
-	json_number(json, "exit_status",
-		    WIFEXITED(status) ? (uint64_t)WEXITSTATUS(status) : UNKNOWN);
-	json_string(json, "signal", WIFSIGNALED(status) ? signal_name(WTERMSIG(status)) : NULL);
+	json_ending_fields(json, "exit_status", status);
 	if (crash && crash->attempt.has_address)
 		json_word(json, "addr", crash->attempt.address);
 	else
