@@ -11,11 +11,29 @@ load trace
 
 	TRACE=$BATS_TEST_TMPDIR/trace.json
 	cd "$BATS_TEST_TMPDIR"
-	# Fewer descriptors than libraries; and whatever is freed is overwritten.
-	MALLOC_PERTURB_=90 prlimit --nofile=130 vmview trace --json -e fault -o "$TRACE" -- \
+	# Fewer descriptors than libraries, with no right to more; and what is freed is overwritten.
+	MALLOC_PERTURB_=90 prlimit --nofile=130 setpriv --bounding-set -sys_resource \
+		vmview trace --json -e fault -o "$TRACE" -- \
 		"$TARGETS/plugins" "$TARGETS/reloaded.so" "$count"
 	assert_trace '[of("fault") | select(.section == ".init") | .object | select(test("plugin-"))] |
 		unique | length' "$count"
 	assert_trace '[of("note")], ([of("fault") | select(.object // "" | test("plugin-")) |
 		select(.code_object // "" | test("ld-linux")) | .function != null] | unique)' $'[]\n[true]'
+}
+
+@test "trace: past its ration of paths, it keeps their directory, every count and other names" {
+	local deep count=2300
+
+	# Long paths use the ration up soonest.
+	printf -v deep '/%0250d' {1..15}
+	mkdir -p "$BATS_TEST_TMPDIR$deep"
+	cd "$BATS_TEST_TMPDIR$deep"
+	vmview trace --summary -o summary --record recording -- "$TARGETS/storm" files 1 $count
+	assert grep -q 'distinct paths' summary
+	run -0 vmview report --json --by function recording
+	assert_json '[.gap, (.ranking[] | select(.name == "files").faults >= '$count'),
+		any(.ranking[]; .name == "__run_exit_handlers" or .name == "exit")]' '[0,true,true]'
+	vmview report -e map recording >maps
+	assert_equal "$(grep -cF -e "$PWD/file-" -e "$PWD/?" maps)" $count
+	assert grep -qF "$PWD/?" maps
 }

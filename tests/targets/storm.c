@@ -2,10 +2,12 @@
 /*
  * storm faults THREADS PAGES   each thread writes to that many fresh pages
  * storm churn THREADS ROUNDS   each maps, populates, touches and unmaps, and calls getppid
+ * storm files 1 COUNT          renames a file in this directory, and maps and reads it
  * storm calls 1 COUNT          calls getppid
  * With STORM_WAIT set, it starts its threads and waits to be advanced. It reports the
  * nanoseconds that the work took.
  */
+#include <fcntl.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -53,6 +55,23 @@ static void churn(void)
 	}
 }
 
+static void files(void)
+{
+	char old[32] = "first", new[sizeof(old)];
+	const int fd = open(old, O_RDWR | O_CREAT, 0600);
+
+	must(write(fd, "", 1) == 1);
+	for (size_t i = 0; i < amount; i++) {
+		const volatile char *start;
+
+		snprintf(new, sizeof(new), "file-%zu", i);
+		must(rename(old, new) == 0);
+		memcpy(old, new, sizeof(old));
+		start = mmap(NULL, PAGE, PROT_READ, MAP_PRIVATE, fd, 0);
+		must(start != MAP_FAILED && !*start && munmap((void *)start, PAGE) == 0);
+	}
+}
+
 static void calls(void)
 {
 	for (size_t i = 0; i < amount; i++)
@@ -81,7 +100,10 @@ int main(int argc, char **argv)
 	intmax_t start;
 
 	must(argc == 4 && prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0) == 0);
-	work = !strcmp(argv[1], "faults") ? faults : !strcmp(argv[1], "churn") ? churn : calls;
+	work = !strcmp(argv[1], "faults") ? faults :
+	       !strcmp(argv[1], "churn")  ? churn :
+	       !strcmp(argv[1], "files")  ? files :
+					    calls;
 	count = (unsigned int)strtoul(argv[2], NULL, 10);
 	amount = strtoul(argv[3], NULL, 10);
 	must(count && count <= THREADS_MAX && pthread_barrier_init(&gate, NULL, count) == 0);

@@ -5,6 +5,7 @@
 #include "elf/x86_resolver.h"
 #include "model/cause_x86.h"
 #include "model/mapping.h"
+#include "model/ration.h"
 #include "model/syscall.h"
 #include "model/tasks.h"
 #include "source/process.h"
@@ -17,6 +18,7 @@ struct narrator {
 	GHashTable *adopted; /* groups by pid */
 	struct images *images;
 	struct sites *sites;
+	bool told_of_rations;
 };
 
 /* One event of the probes, and whose it is. */
@@ -38,6 +40,7 @@ struct narrator *narrator_new(struct sink *sink, enum site_lines lines, uint64_t
 		.images = images_new(),
 		.sites = sites_new(lines),
 	};
+	rations_begin();
 	return narrator;
 }
 
@@ -52,10 +55,11 @@ void narrator_free(struct narrator *narrator)
 
 static struct group *group_of_space(struct space *space, unsigned int execs)
 {
-	return group_new(&(struct group){ .pid = space->process.pid,
-					  .program = intern(space->process.comm),
-					  .execs = execs,
-					  .layout = layout_new(space) });
+	return group_new(
+		&(struct group){ .pid = space->process.pid,
+				 .program = ration_name(space->process.comm) ?: intern("?"),
+				 .execs = execs,
+				 .layout = layout_new(space) });
 }
 
 void narrator_adopt(struct narrator *narrator, struct space *space)
@@ -450,6 +454,16 @@ static void images_tidy(struct narrator *narrator)
 	images_sweep(narrator->images, layouts, narrator->sites);
 }
 
+static void rations_tell(const struct moment *now)
+{
+	static const char note[] = "The trace met more than " G_STRINGIFY(
+		RATION_MIB) "M of distinct paths or names. "
+			    "New ones after that are unknown, or end in '?'.";
+
+	now->narrator->told_of_rations = true;
+	tell(now, EVENT_NOTE, &(struct event){ .note = note });
+}
+
 void narrator_take(struct narrator *narrator, const struct probe_header *seen)
 {
 	const struct moment now = { narrator, tasks_find(narrator->tasks, (pid_t)seen->tid),
@@ -465,6 +479,8 @@ void narrator_take(struct narrator *narrator, const struct probe_header *seen)
 	/* Its birth was dropped, which the summary reports. */
 	if (!now.task)
 		return;
+	if (rations_ran_out() && !narrator->told_of_rations)
+		rations_tell(&now);
 	if (is_held(now.task, seen)) {
 		g_byte_array_append(now.task->held, body, seen->size);
 		return;

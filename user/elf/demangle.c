@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "model/base.h"
+#include "model/ration.h"
 
 /* A name that can double more often than this is first tried in a child. */
 #define DOUBLINGS_MAX 16
@@ -80,5 +81,5 @@ const char *demangle(const char *name)
 	loaded = true;
 	if (cxa_demangle && is_tame(cxa_demangle, name))
 		plain = cxa_demangle(name, NULL, NULL, &status);
-	return plain ? intern(plain) : name;
+	return ration_name(plain) ?: name;
 }

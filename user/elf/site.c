@@ -9,6 +9,7 @@
 #include "elf/dynamic.h"
 #include "elf/place.h"
 #include "elf/symbols.h"
+#include "model/ration.h"
 
 #define WRAPPER_FRAMES_MAX 10
 
@@ -89,11 +90,11 @@ static const struct site *code_site(struct code *code, struct image *image, uint
 	symbol = image_symbol_at(symbols_load(image), offset);
 	site = g_new0(struct site, 1);
 	site->offset = offset;
-	site->function = symbol ? intern(demangle(symbol->name)) : NULL;
+	site->function = symbol ? ration_name(demangle(symbol->name)) : NULL;
 	if (code->has_lines) {
 		const struct source_line line = debuginfo_line_at(image, offset);
 
-		site->file = intern(line.file);
+		site->file = ration_name(line.file);
 		site->line = (uint32_t)line.line;
 	}
 	g_hash_table_insert(code->sites, &site->offset, site);
@@ -199,7 +200,7 @@ const char *site_word(const struct site *site)
 	if (site->function || !site->object)
 		return site->function;
 	word = g_strdup_printf("%s+0x%" PRIx64, path_last_part(site->object), site->offset);
-	return intern(word);
+	return ration_name(word);
 }
 
 void label_name(struct sites *sites, const struct space *space, uint64_t address,
@@ -216,7 +217,7 @@ void label_name(struct sites *sites, const struct space *space, uint64_t address
 		label->section = place.section->name;
 	if (place.symbol) {
 		if (place.symbol != sites->last_symbol)
-			sites->last_name = intern(demangle(place.symbol->name));
+			sites->last_name = ration_name(demangle(place.symbol->name));
 		sites->last_symbol = place.symbol;
 		label->symbol = sites->last_name;
 		label->symbol_offset = place.symbol_offset;

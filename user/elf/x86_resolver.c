@@ -3,6 +3,7 @@
 
 #include "elf/demangle.h"
 #include "elf/relocations.h"
+#include "model/ration.h"
 
 #define RESOLVER_BYTES 384
 
@@ -43,8 +44,8 @@ bool x86_resolver_explain(const struct space *space, const struct probe_bind *se
 	    !relocation_lazy_slot(object->image, seen->index / (word == 4 ? sizeof(Elf32_Rel) : 1),
 				  &slot))
 		return false;
-	bind->symbol = intern(demangle(slot.symbol));
-	bind->version = intern(slot.version);
+	bind->symbol = ration_name(demangle(slot.symbol));
+	bind->version = ration_name(slot.version);
 	bind->object = object->path;
 	bind->slot = object->bias + slot.address;
 	/* Until now the slot led back into its own stub, as in the file. */

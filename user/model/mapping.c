@@ -3,6 +3,7 @@
 
 #include <sys/mman.h>
 
+#include "model/ration.h"
 #include "model/syscall.h"
 
 static const char *path_join(const struct probe_map *seen)
@@ -20,7 +21,7 @@ static const char *path_join(const struct probe_map *seen)
 		}
 		name += length + 1;
 	}
-	return intern(start);
+	return ration_path(start);
 }
 
 static const char *path_of(const struct probe_map *seen)

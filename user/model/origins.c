@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 
+#include "model/ration.h"
 #include "model/syscall.h"
 
 struct origin {
@@ -178,7 +179,7 @@ void origins_follow_call(struct origins *origins, const struct syscall_event *ca
 	    (call->texts[0] || !args[4])) {
 		struct origin origin = origin_or_blank(origins, args[2]);
 
-		origin.part.name = intern(call->texts[0]);
+		origin.part.name = ration_name(call->texts[0]);
 		remember(origins, origin, args[2], args[3]);
 	} else if (args[0] == ARCH_SET_FS && g_str_equal(call->name, "arch_prctl")) {
 		struct origin *origin = origin_at(origins, args[1]);

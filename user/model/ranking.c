@@ -98,6 +98,19 @@ struct rank *ranking_at(struct ranking *ranking, const struct rank_key *key)
 	return ranking->last;
 }
 
+struct rank *ranking_within(struct ranking *ranking, const struct rank_key *key, unsigned int *room)
+{
+	static const struct rank_key rest = { .name = "(the rest)" };
+	const unsigned int before = ranking->ranks->len;
+	struct rank *rank;
+
+	if (!*room)
+		return g_hash_table_lookup(ranking->by_key, key) ?: ranking_at(ranking, &rest);
+	rank = ranking_at(ranking, key);
+	*room -= ranking->ranks->len - before;
+	return rank;
+}
+
 static uint64_t figure_of(const void *element, const size_t *figure)
 {
 	const struct rank *const *rank = element;

@@ -41,10 +41,16 @@ struct ranking {
 
 struct ranking *ranking_new(void);
 void ranking_free(struct ranking *ranking);
-DEFINE_CLEANUP(ranking)
 
 /* Finds the rank, or makes it. */
 struct rank *ranking_at(struct ranking *ranking, const struct rank_key *key);
+/*
+ * The same for a live trace, which has RANKS_MAX of room: a new rank takes one, and once there is
+ * none, new keys share a rank called "(the rest)".
+ */
+#define RANKS_MAX 32768
+struct rank *ranking_within(struct ranking *ranking, const struct rank_key *key,
+			    unsigned int *room);
 /* Largest first, by one member of struct figures: give its offsetof(). */
 void ranking_sort(struct ranking *ranking, size_t figure);
 /* The ranks from this one on, as one. */

@@ -5,6 +5,8 @@
 #include <signal.h>
 #include <string.h>
 
+#include "model/ration.h"
+
 #define CACHED_NUMBERS 1024
 #define MAX_ERRNO 4095
 #define FIRST_RESTART_CODE 512
@@ -24,12 +26,15 @@ static const char *intern_owned(char *text)
 
 static const char *name_look_up(unsigned int word_size, uint64_t number)
 {
-	char *name = NULL;
+	g_autofree char *name = NULL;
 
 	/* libseccomp gives negative numbers meanings of its own. */
 	if (number <= INT_MAX)
 		name = seccomp_syscall_resolve_num_arch(architecture(word_size), (int)number);
-	return intern_owned(name ?: g_strdup_printf("syscall_%" PRId64, (int64_t)number));
+	if (name)
+		return intern(name);
+	name = g_strdup_printf("syscall_%" PRId64, (int64_t)number);
+	return ration_name(name) ?: intern("syscall_?");
 }
 
 const char *syscall_name(unsigned int word_size, uint64_t number)

@@ -17,6 +17,7 @@ struct tally *tally_new(enum tally_by by)
 		tally->phases[phase].files = g_ptr_array_new();
 	tally->programs = ranking_new();
 	tally->by = by;
+	tally->room = RANKS_MAX;
 	tally->ranking = ranking_new();
 	tally->notes = g_ptr_array_new_with_free_func(g_free);
 	return tally;
@@ -66,7 +67,7 @@ static void rank_add(struct tally *tally, const struct event *event)
 	} else {
 		return;
 	}
-	figures_add(&ranking_at(tally->ranking, &key)->figures, event);
+	figures_add(&ranking_within(tally->ranking, &key, &tally->room)->figures, event);
 }
 
 static void count(struct tally *tally, const struct event *event)
@@ -75,7 +76,7 @@ static void count(struct tally *tally, const struct event *event)
 	if (event->descendant) {
 		const struct rank_key key = { .name = event->program };
 
-		figures_add(&ranking_at(tally->programs, &key)->figures, event);
+		figures_add(&ranking_within(tally->programs, &key, &tally->room)->figures, event);
 	} else {
 		figures_add(&tally->phases[event->phase].figures, event);
 	}

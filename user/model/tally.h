@@ -34,6 +34,7 @@ struct tally {
 	struct ranking *programs; /* those exec'd later */
 	enum tally_by by;
 	struct ranking *ranking;
+	unsigned int room; /* for ranks, in the two together */
 	uint64_t exited; /* tasks, each checked against the kernel's counters */
 	uint64_t mismatched, gap; /* those that differed, and by how many faults */
 	struct counts before; /* the faults of those tasks from before the trace */

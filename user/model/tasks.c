@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/tasks.h"
 
+#include "model/ration.h"
 #include "model/syscall.h"
 
 struct group *group_new(const struct group *model)

@@ -7,6 +7,7 @@ struct unsharing *unsharing_new(void)
 
 	unsharing->tally = tally_new(BY_NOTHING);
 	unsharing->code = ranking_new();
+	unsharing->room = RANKS_MAX;
 	return unsharing;
 }
 
@@ -22,14 +23,14 @@ static void write_add(struct unsharing *unsharing, const struct event *event)
 	const struct rank_key code = rank_key_of_line(&event->fault);
 	const struct label *label = &event->fault.label;
 	struct rank_key memory = rank_key_of_memory(label);
-	struct rank *rank = ranking_at(unsharing->code, &code);
+	struct rank *rank = ranking_within(unsharing->code, &code, &unsharing->room);
 
 	figures_add(&unsharing->total, event);
 	figures_add(&rank->figures, event);
 	if (!rank->detail)
 		rank->detail = ranking_new();
 	memory.name = label->symbol ?: memory.name;
-	figures_add(&ranking_at(rank->detail, &memory)->figures, event);
+	figures_add(&ranking_within(rank->detail, &memory, &unsharing->room)->figures, event);
 }
 
 static void sort(struct unsharing *unsharing)

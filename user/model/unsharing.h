@@ -10,6 +10,7 @@ struct unsharing {
 	uint64_t forks;
 	struct figures total;
 	struct ranking *code; /* each rank's detail is the memory that it copied */
+	unsigned int room; /* for ranks, details included */
 };
 
 struct unsharing *unsharing_new(void);
