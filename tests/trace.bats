@@ -34,14 +34,15 @@ $TARGETS/phases-stripped 'two words' 2 3
 
 @test "trace: 32-bit and static programs take each fault in its phase" {
 	local own='[of("fault") | select(.symbol // "" | startswith("in_")) | .symbol + " " + .phase]'
-	local expected='["in_constructor constructors","in_main main","in_exit exit"]'
+	local expected='"in_constructor constructors","in_main main","in_exit exit"'
 
 	trace_json -- "$TARGETS/phases-32"
 	assert_trace "$own"', [of("phase").name], ([of("syscall") | select(.abi == 32).name] |
-		contains(["mmap2", "set_thread_area"]))' "$expected"$'\n'"[$ALL_PHASES]"$'\n'true
+		contains(["mmap2", "set_thread_area"]))' \
+		"[\"in_preinit initialisers\",$expected]"$'\n'"[$ALL_PHASES]"$'\n'true
 	trace_json -- "$TARGETS/phases-static"
 	assert_trace "$own"', [of("phase").name]' \
-		"$expected"$'\n["execve","entry","constructors","main","exit"]'
+		"[$expected]"$'\n["execve","entry","constructors","main","exit"]'
 }
 
 @test "trace: marking the phases changes no fault" {

@@ -6,6 +6,17 @@
 
 volatile char in_constructor[3 * PAGE], in_main[3 * PAGE], in_exit[3 * PAGE];
 
+#ifdef PREINIT
+volatile char in_preinit[3 * PAGE];
+
+static void come_first(void)
+{
+	in_preinit[PAGE] = 1;
+}
+
+static void (*const preinit)(void) __attribute__((section(".preinit_array"), used)) = come_first;
+#endif
+
 static __attribute__((constructor)) void construct(void)
 {
 	in_constructor[PAGE] = 1;

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 
-$(call target_variant,phases-32,phases.c,-m32)
+$(call target_variant,phases-32,phases.c,-m32 -DPREINIT)
 $(call target_variant,phases-static,phases.c,-static)
 $(call target_variant,phases-stripped,phases.c,-s)
 

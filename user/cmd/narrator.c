@@ -18,6 +18,7 @@ struct narrator {
 	GHashTable *adopted; /* groups by pid */
 	struct images *images;
 	struct sites *sites;
+	pid_t awaited; /* see narrator_await_entry() */
 	bool told_of_rations;
 };
 
@@ -53,19 +54,15 @@ void narrator_free(struct narrator *narrator)
 	g_free(narrator);
 }
 
-static struct group *group_of_space(struct space *space, unsigned int execs)
-{
-	return group_new(
-		&(struct group){ .pid = space->process.pid,
-				 .program = ration_name(space->process.comm) ?: intern("?"),
-				 .execs = execs,
-				 .layout = layout_new(space) });
-}
-
 void narrator_adopt(struct narrator *narrator, struct space *space)
 {
 	g_hash_table_insert(narrator->adopted, GINT_TO_POINTER(space->process.pid),
 			    group_of_space(space, 1));
+}
+
+void narrator_await_entry(struct narrator *narrator, pid_t pid)
+{
+	narrator->awaited = pid;
 }
 
 static void tell(const struct moment *now, enum event_type type, struct event *event)
@@ -108,6 +105,17 @@ static void phase_enter(const struct moment *now, enum phase phase, uint64_t ip)
 	event.began.inferred = phase == PHASE_ENTRY && ip != progress->entry;
 	site_name(now->narrator->sites, space_of(now), ip, &event.began.code);
 	tell(now, EVENT_PHASE, &event);
+}
+
+/* A preinit_array function, or one that a library's constructor calls, would mislead the guess. */
+static void phase_infer(const struct moment *now, uint64_t ip)
+{
+	const struct group *group = now->task->group;
+	const enum phase phase = progress_at_instruction(&group->progress, ip);
+	const bool awaited = group->pid == now->narrator->awaited && group->execs == 1;
+
+	if (phase != PHASE_ENTRY || !awaited || ip == group->progress.entry)
+		phase_enter(now, phase, ip);
 }
 
 static const char *syscall_of(const struct probe_fault *seen)
@@ -179,8 +187,7 @@ static void fault_tell(const struct moment *now, const struct probe_fault *seen,
 	if (fault_is_counted(fault))
 		(*(fault->major ? &task->traced.major : &task->traced.minor))++;
 	if (fault->mode == MODE_USER)
-		phase_enter(now, progress_at_instruction(&task->group->progress, seen->ip),
-			    seen->ip);
+		phase_infer(now, seen->ip);
 	fault->syscall = syscall_of(seen);
 	fault_label(now->narrator->sites, seen, space, fault);
 	if (!(seen->flags & PROBE_FAULT_FOREIGN))
@@ -330,7 +337,7 @@ static void call_take(const struct moment *now, const struct probe_syscall *seen
 	task_read_call(task, seen, call);
 	call->code = (struct site){ .ip = UNKNOWN };
 	if (!execed) {
-		phase_enter(now, progress_at_instruction(progress, seen->ip), seen->ip);
+		phase_infer(now, seen->ip);
 		phase_enter(now, progress_before_call(progress, call), seen->ip);
 		site_name(now->narrator->sites, space_of(now), seen->ip, &call->code);
 	}
@@ -345,39 +352,14 @@ static void call_take(const struct moment *now, const struct probe_syscall *seen
 	task->caller.ip = 0;
 }
 
-static struct group *group_for(const struct narrator *narrator, const struct task *parent,
-			       const struct probe_task *seen)
-{
-	struct group *adopted = g_hash_table_lookup(narrator->adopted, GINT_TO_POINTER(seen->pid));
-	struct group model;
-
-	if (!parent) {
-		struct space *space;
-
-		if (adopted && !seen->parent)
-			return group_share(adopted);
-		space = space_new();
-		space->process.pid = (pid_t)seen->pid;
-		g_strlcpy(space->process.comm, seen->comm, sizeof(space->process.comm));
-		return group_of_space(space, seen->parent != 0);
-	}
-	if (parent->group->pid == (pid_t)seen->pid)
-		return group_share(parent->group);
-	model = *parent->group;
-	model.pid = (pid_t)seen->pid;
-	model.layout = seen->shares_memory ? layout_share(model.layout) : layout_copy(model.layout);
-	if (!seen->shares_memory)
-		model.layout->space->process.pid = model.pid;
-	return group_new(&model);
-}
-
 static void task_take(struct narrator *narrator, const struct probe_task *seen)
 {
 	struct task *parent = tasks_find(narrator->tasks, (pid_t)seen->parent);
 	const struct moment now = { narrator, parent, seen->header.time };
+	struct group *adopted = g_hash_table_lookup(narrator->adopted, GINT_TO_POINTER(seen->pid));
 	const pid_t tid = (pid_t)seen->header.tid;
 
-	tasks_add(narrator->tasks, tid, group_for(narrator, parent, seen));
+	tasks_add(narrator->tasks, tid, group_of_task(seen, parent, adopted));
 	if (parent)
 		tell(&now, EVENT_FORK,
 		     &(struct event){ .fork = { (pid_t)seen->pid, tid, seen->shares_memory } });

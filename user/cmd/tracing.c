@@ -210,6 +210,8 @@ static void batch_narrate(struct tracing *tracing, const struct batch *batch)
 {
 	G_GNUC_UNUSED g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&tracing->elf_lock);
 
+	if (tracing->milestones && milestones_mark_entry(tracing->milestones))
+		narrator_await_entry(tracing->narrator, tracing->launch->pid);
 	for (size_t at = 0; at < batch->size;) {
 		const struct probe_header *seen = (const void *)(batch->bytes + at);
 

@@ -4,14 +4,49 @@
 #include "model/ration.h"
 #include "model/syscall.h"
 
-struct group *group_new(const struct group *model)
+/* Takes over the model's reference to its layout. */
+static struct group *group_new(const struct group *model)
 {
 	return (struct group *)g_rc_box_dup(sizeof(*model), model);
 }
 
-struct group *group_share(struct group *group)
+static struct group *group_share(struct group *group)
 {
 	return g_rc_box_acquire(group);
+}
+
+struct group *group_of_space(struct space *space, unsigned int execs)
+{
+	return group_new(
+		&(struct group){ .pid = space->process.pid,
+				 .program = ration_name(space->process.comm) ?: intern("?"),
+				 .execs = execs,
+				 .layout = layout_new(space) });
+}
+
+struct group *group_of_task(const struct probe_task *seen, const struct task *parent,
+			    struct group *adopted)
+{
+	struct group model;
+
+	if (!parent) {
+		struct space *space;
+
+		if (adopted && !seen->parent)
+			return group_share(adopted);
+		space = space_new();
+		space->process.pid = (pid_t)seen->pid;
+		g_strlcpy(space->process.comm, seen->comm, sizeof(space->process.comm));
+		return group_of_space(space, seen->parent != 0);
+	}
+	if (parent->group->pid == (pid_t)seen->pid)
+		return group_share(parent->group);
+	model = *parent->group;
+	model.pid = (pid_t)seen->pid;
+	model.layout = seen->shares_memory ? layout_share(model.layout) : layout_copy(model.layout);
+	if (!seen->shares_memory)
+		model.layout->space->process.pid = model.pid;
+	return group_new(&model);
 }
 
 static void group_clear(void *data)

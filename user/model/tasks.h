@@ -50,9 +50,12 @@ const char *task_command(struct task *task);
 void task_read_call(const struct task *task, const struct probe_syscall *seen,
 		    struct syscall_event *call);
 
-/* Takes over the model's reference to its layout. */
-struct group *group_new(const struct group *model);
-struct group *group_share(struct group *group);
+/* Takes over the space. */
+struct group *group_of_space(struct space *space, unsigned int execs);
+/* For a new task. `adopted` is its process's if that ran before the trace; it and `parent` may be
+ * NULL. */
+struct group *group_of_task(const struct probe_task *seen, const struct task *parent,
+			    struct group *adopted);
 void group_release(struct group *group);
 
 #endif

@@ -21,11 +21,12 @@ typedef struct landmarks landmark_finder(pid_t pid, bool loaded, void *context);
 /* The process must be held before its execve. */
 struct milestones *milestones_start(struct probe_set *probes, pid_t pid, landmark_finder *find,
 				    void *context);
+/* Whether the entry point has a breakpoint. That is settled before the program runs. */
+bool milestones_mark_entry(const struct milestones *milestones);
 /* A sentence on which phases could not be marked, and why; or NULL. */
 const char *milestones_shortfall(const struct milestones *milestones);
 /* Lets the process go, if it is still held. */
 void milestones_free(struct milestones *milestones);
-DEFINE_CLEANUP(milestones)
 
 /* Reports the lazy bindings of a running thread and of all that it starts, until `probes` is freed.
  */

@@ -27,6 +27,7 @@ struct milestones {
 	int next, exit, binding; /* breakpoints; the first moves on from milestone to milestone */
 	uint64_t binding_address;
 	enum probe_milestone_kind awaited;
+	_Atomic bool marks_entry;
 	char *_Atomic shortfall;
 };
 
@@ -109,6 +110,8 @@ static bool arm(struct milestones *milestones, enum probe_milestone_kind kind, u
 	if (kind == PROBE_AT_EXIT)
 		return true;
 	milestones->awaited = kind;
+	if (kind == PROBE_AT_ENTRY && *breakpoint >= 0)
+		milestones->marks_entry = true;
 	return *breakpoint >= 0 || give_up_errno(milestones, "no hardware breakpoint can be set");
 }
 
@@ -244,6 +247,11 @@ struct milestones *milestones_start(struct probe_set *probes, pid_t pid, landmar
 	if (milestones->running)
 		TEMP_FAILURE_RETRY(sem_wait(&milestones->seized));
 	return milestones;
+}
+
+bool milestones_mark_entry(const struct milestones *milestones)
+{
+	return milestones->marks_entry;
 }
 
 const char *milestones_shortfall(const struct milestones *milestones)
