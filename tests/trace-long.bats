@@ -37,3 +37,12 @@ load trace
 	assert_equal "$(grep -cF -e "$PWD/file-" -e "$PWD/?" maps)" $count
 	assert grep -qF "$PWD/?" maps
 }
+
+@test "trace: it takes the descriptors that it needs, and the command keeps the user's limit" {
+	TRACE=$BATS_TEST_TMPDIR/trace.json
+	cd "$BATS_TEST_TMPDIR"
+	run -0 prlimit --nofile=64:4096 vmview trace --json -e phase -o "$TRACE" -- sh -c \
+		'"$0" "$1" 60 && ulimit -Sn && ulimit -Hn' "$TARGETS/plugins" "$TARGETS/reloaded.so"
+	assert_output $'64\n4096'
+	assert_trace '[of("note")]' '[]'
+}

@@ -5,11 +5,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <gelf.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "elf/bounds.h"
+#include "model/descriptors.h"
 #include "model/x86.h"
 
 #define DEBUG_DIRECTORY "/usr/lib/debug/.build-id"
@@ -17,8 +17,6 @@
 /* Far above what any linker writes; tiling costs their product. */
 #define SEGMENTS_MAX 256
 #define SECTIONS_MAX 65536
-
-#define SPARE_DESCRIPTORS 32
 
 /* No address or size in a real file comes near this, so sums of a few cannot overflow. */
 #define ADDRESS_LIMIT (UINT64_C(1) << 57)
@@ -174,21 +172,6 @@ static struct image *image_read_file(int fd, GError **error)
 		return image_read(elf, error);
 	g_propagate_error(error, refusal);
 	return NULL;
-}
-
-/*
- * Each file stays open, and a process can have more libraries than the usual limit. Root
- * may pass the hard limit too. Some descriptors are left over for reading and for output.
- */
-static bool descriptor_can_be_kept(int fd)
-{
-	const rlim_t needed = (rlim_t)fd + SPARE_DESCRIPTORS;
-	struct rlimit limit;
-
-	if (getrlimit(RLIMIT_NOFILE, &limit) || needed <= limit.rlim_cur)
-		return true;
-	limit.rlim_cur = limit.rlim_max = needed <= limit.rlim_max ? limit.rlim_max : 2 * needed;
-	return !setrlimit(RLIMIT_NOFILE, &limit);
 }
 
 struct image *binary_open(int fd, GError **error)

@@ -7,12 +7,11 @@
 #include <semaphore.h>
 #include <sys/ioctl.h>
 #include <sys/ptrace.h>
-#include <sys/resource.h>
-#include <sys/user.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define USER32_CS 0x23
+#include "model/descriptors.h"
+#include "model/x86_calls.h"
 
 G_STATIC_ASSERT(PROBE_HOLD_SIGNAL == SIGURG);
 
@@ -72,13 +71,13 @@ static int breakpoint_open(const struct probe_set *probes, pid_t tid, uint64_t a
 void bindings_watch(struct probe_set *probes, pid_t tid, uint64_t binding)
 {
 	const int breakpoint = binding ? breakpoint_open(probes, tid, binding, REACH_FAMILY) : -1;
-	struct rlimit limit;
 
-	if (breakpoint >= 0)
+	if (breakpoint < 0)
+		return;
+	if (descriptor_can_be_kept(breakpoint))
 		g_array_append_val(probes->attachments, breakpoint);
-	/* Each thread takes a descriptor, and there can be thousands. */
-	if (breakpoint >= FD_SETSIZE / 2 && !getrlimit(RLIMIT_NOFILE, &limit))
-		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ limit.rlim_max, limit.rlim_max });
+	else
+		close(breakpoint);
 }
 
 static void binding_arm(struct milestones *milestones, uint64_t address)
@@ -116,11 +115,11 @@ static bool arm(struct milestones *milestones, enum probe_milestone_kind kind, u
 }
 
 /* At a function's first instruction. The word was pushed just now, so its page is in RAM. */
-static uint64_t first_argument(pid_t pid, const struct user_regs_struct *regs)
+static uint64_t first_argument(pid_t pid, const struct vmview_registers *regs)
 {
-	if (regs->cs != USER32_CS)
-		return regs->rdi;
-	return (uint32_t)ptrace(PTRACE_PEEKDATA, pid, regs->rsp + sizeof(uint32_t), NULL);
+	if (x86_word_size(regs) == sizeof(uint64_t))
+		return regs->di;
+	return (uint32_t)ptrace(PTRACE_PEEKDATA, pid, regs->sp + sizeof(uint32_t), NULL);
 }
 
 /* The libraries are loaded by now. */
@@ -139,7 +138,7 @@ static bool at_entry(struct milestones *milestones)
 }
 
 /* These return whether there is a milestone still to wait for. */
-static bool at_exec(struct milestones *milestones, const struct user_regs_struct *regs)
+static bool at_exec(struct milestones *milestones, const struct vmview_registers *regs)
 {
 	const struct landmarks found =
 		milestones->find(milestones->pid, false, milestones->context);
@@ -147,14 +146,14 @@ static bool at_exec(struct milestones *milestones, const struct user_regs_struct
 	/* execve has removed the old breakpoints, even where the address is the same again. */
 	binding_arm(milestones, 0);
 	binding_arm(milestones, found.binding);
-	return regs->rip == found.entry ? at_entry(milestones) :
-					  arm(milestones, PROBE_AT_ENTRY, found.entry);
+	return regs->ip == found.entry ? at_entry(milestones) :
+					 arm(milestones, PROBE_AT_ENTRY, found.entry);
 }
 
-static bool at_breakpoint(struct milestones *milestones, const struct user_regs_struct *regs)
+static bool at_breakpoint(struct milestones *milestones, const struct vmview_registers *regs)
 {
 	/* The signal was blocked for a while, and the moment has passed. */
-	if (regs->rip != milestones->probes->control->milestones[milestones->awaited])
+	if (regs->ip != milestones->probes->control->milestones[milestones->awaited])
 		return false;
 	if (milestones->awaited == PROBE_AT_ENTRY)
 		return at_entry(milestones);
@@ -175,7 +174,7 @@ static bool stop_handle(struct milestones *milestones, int code)
 {
 	const int event = code >> 8, signal = code & 0xff;
 	const pid_t pid = milestones->pid;
-	struct user_regs_struct regs = { 0 };
+	struct vmview_registers regs = { 0 };
 	bool more;
 
 	ptrace(PTRACE_GETREGS, pid, NULL, &regs);
