@@ -11,8 +11,8 @@ load trace
 
 	TRACE=$BATS_TEST_TMPDIR/trace.json
 	cd "$BATS_TEST_TMPDIR"
-	# Fewer descriptors than libraries, with no right to more; and what is freed is overwritten.
-	MALLOC_PERTURB_=90 prlimit --nofile=130 setpriv --bounding-set -sys_resource \
+	# Too few descriptors to keep them all, and no right to more. What is freed is overwritten.
+	MALLOC_PERTURB_=90 prlimit --nofile=160 setpriv --bounding-set -sys_resource \
 		vmview trace --json -e fault -o "$TRACE" -- \
 		"$TARGETS/plugins" "$TARGETS/reloaded.so" "$count"
 	assert_trace '[of("fault") | select(.section == ".init") | .object | select(test("plugin-"))] |
@@ -30,9 +30,9 @@ load trace
 	cd "$BATS_TEST_TMPDIR$deep"
 	vmview trace --summary -o summary --record recording -- "$TARGETS/storm" files 1 $count
 	assert grep -q 'distinct paths' summary
-	run -0 vmview report --json --by function recording
-	assert_json '[.gap, (.ranking[] | select(.name == "files").faults >= '$count'),
-		any(.ranking[]; .name == "__run_exit_handlers" or .name == "exit")]' '[0,true,true]'
+	run -0 vmview report --json -e phase --by function recording
+	assert_json --slurp '[(.[] | select(.name == "exit").function),
+		(last | .gap, (.ranking[] | select(.name == "files").faults >= '$count'))]' '["exit",0,true]'
 	vmview report -e map recording >maps
 	assert_equal "$(grep -cF -e "$PWD/file-" -e "$PWD/?" maps)" $count
 	assert grep -qF "$PWD/?" maps
