@@ -82,6 +82,17 @@ assert_true_of() {
 		'["procfs",[null],[false]]'
 }
 
+@test "of many large regions /proc finds each page, and on 6.1 says what it did not search" {
+	local unsearched=0
+
+	[[ $VMVIEW_KERNEL != 6.1 ]] || unsearched=196
+	set_kernel /proc/sys/vm/overcommit_memory 1
+	start_target ballast deserts 200
+	output=$(vmview pages --json --source=procfs "$PID" "${FACT[start]}-${FACT[end]}")
+	assert_json '[(.runs | map(select(.state == "anon")), map(select(.state == null)) | length),
+		([.notes[] | select(test("too slow"))] | length)]' "[200,$unsearched,$((unsearched > 0))]"
+}
+
 # look_with SOURCE: points the commands at both processes of page-kinds.
 look_with() {
 	local name addresses=() target

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Address spaces, each large in one way: resident MIB, forked MIB, vmas COUNT, sparse GIB,
- * blocks COUNT, or libraries COUNT, which copies $LIBRARY into $TMPDIR that many times.
+ * deserts COUNT, blocks COUNT, or libraries COUNT, which copies $LIBRARY into $TMPDIR so often.
  */
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -37,6 +37,16 @@ static void make_vmas(size_t count)
 
 	for (size_t page = 0; page < count; page += 2)
 		must(mprotect(start + page * PAGE, PAGE, PROT_READ) == 0);
+}
+
+/* Regions of 15 GiB with one page each, kept apart by holes. */
+static void make_deserts(size_t count)
+{
+	const size_t size = 15 * GIB;
+	char *start = touch(count * size, size);
+
+	for (size_t i = 1; i <= count; i++)
+		must(munmap(start + i * size - PAGE, PAGE) == 0);
 }
 
 /* Returns in the child, which has copied one page in 64. */
@@ -99,6 +109,8 @@ int main(int argc, char **argv)
 		fork_and_write(amount * MIB);
 	else if (!strcmp(argv[1], "sparse"))
 		touch(amount * GIB, GIB);
+	else if (!strcmp(argv[1], "deserts"))
+		make_deserts(amount);
 	else if (!strcmp(argv[1], "vmas"))
 		make_vmas(amount);
 	else if (!strcmp(argv[1], "blocks"))

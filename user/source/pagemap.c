@@ -44,9 +44,15 @@ struct extent {
 
 #define CHUNK_PAGES 4096
 
-/* With no PAGEMAP_SCAN, empty addresses cost time too: about a second for each TiB. */
+/*
+ * With no PAGEMAP_SCAN, empty addresses cost time too: about a second for each TiB. So a small
+ * region is read whole, and a larger one while one budget lasts. The rest are searched, on another.
+ */
+#define SMALL_REGION (16 * MIB)
 #define HUGE_REGION (16 * GIB)
-#define HUGE_REGION_BUDGET (1024 * GIB)
+#define WHOLE_BUDGET (64 * GIB)
+#define SEARCH_BUDGET (1024 * GIB)
+#define SEARCH_STEP (64 * MIB)
 
 struct walk {
 	const struct pagemap *pagemap;
@@ -70,7 +76,7 @@ bool pagemap_open(struct pagemap *pagemap, int proc)
 {
 	struct scan_request nothing = { .size = sizeof(nothing) };
 
-	*pagemap = (struct pagemap){ .flags = -1, .counts = -1, .budget = HUGE_REGION_BUDGET };
+	*pagemap = (struct pagemap){ .flags = -1, .counts = -1 };
 	pagemap->entries = openat(proc, "pagemap", O_RDONLY | O_CLOEXEC);
 	if (pagemap->entries < 0)
 		return false;
@@ -91,6 +97,13 @@ void pagemap_close(struct pagemap *pagemap)
 		close(pagemap->flags);
 	if (pagemap->counts >= 0)
 		close(pagemap->counts);
+}
+
+void pagemap_begin(struct pagemap *pagemap)
+{
+	g_hash_table_remove_all(pagemap->merged);
+	pagemap->whole_budget = WHOLE_BUDGET;
+	pagemap->search_budget = SEARCH_BUDGET;
 }
 
 bool pagemap_is_alive(const struct pagemap *pagemap)
@@ -336,27 +349,27 @@ static void scan_extents(struct walk *walk, struct range range)
 }
 
 /* Stops once all that smaps counts is found. Zero pages may lie beyond, so that is unknown. */
-static void search_huge_region(struct walk *walk, struct pagemap *pagemap, struct range range)
+static void search_region(struct walk *walk, struct pagemap *pagemap, struct range range)
 {
 	const struct vmview_usage *usage = &walk->region->usage;
 
-	while (range.start < range.end && pagemap->budget &&
+	while (range.start < range.end && pagemap->search_budget &&
 	       walk->found < usage->rss + usage->swap + usage->hugetlb) {
-		const uint64_t step = MIN(MIN(range.end - range.start, GIB), pagemap->budget);
+		const uint64_t step =
+			MIN(MIN(range.end - range.start, SEARCH_STEP), pagemap->search_budget);
 
 		read_entries(walk, range.start, range.start + step);
 		range.start += step;
-		pagemap->budget -= step;
+		pagemap->search_budget -= step;
 	}
 	if (range.start == range.end)
 		return;
 	pages_append(walk->space,
 		     &(struct run){ range.start, range.end, UNKNOWN, .state = STATE_UNKNOWN },
 		     range.start, true);
-	space_note(walk->space,
-		   "Before Linux 6.7, /proc is too slow to search all of a region above %" PRIu64
-		   "G; the module can.",
-		   HUGE_REGION / GIB);
+	space_note(
+		walk->space,
+		"Before Linux 6.7, /proc is too slow to search all of such large regions; the module can.");
 }
 
 /* Without frames or PAGEMAP_SCAN, only the region's total tells shared pages from the zero page. */
@@ -387,11 +400,17 @@ static void settle(struct space *space, const struct region *region, unsigned in
 	}
 }
 
+static bool can_read_whole(const struct pagemap *pagemap, uint64_t size)
+{
+	return size <= SMALL_REGION || size <= MIN(HUGE_REGION, pagemap->whole_budget);
+}
+
 void pagemap_load(struct pagemap *pagemap, struct space *space, const struct region *region,
 		  struct range range, bool keep_frames)
 {
 	struct walk walk = { pagemap, space, region, keep_frames, UNKNOWN, 0, 0 };
 	const unsigned int first = space->runs->len;
+	uint64_t size;
 
 	walk.merged = GPOINTER_TO_SIZE(
 		g_hash_table_lookup(pagemap->merged, GSIZE_TO_POINTER(region->start)));
@@ -400,11 +419,14 @@ void pagemap_load(struct pagemap *pagemap, struct space *space, const struct reg
 		scan_extents(&walk, range);
 		return;
 	}
-	if (pagemap->flags < 0 && region->end - region->start <= HUGE_REGION)
+	if (pagemap->flags < 0 && can_read_whole(pagemap, region->end - region->start))
 		range = (struct range){ region->start, region->end };
-	if (range.end - range.start <= HUGE_REGION)
+	size = range.end - range.start;
+	if (can_read_whole(pagemap, size)) {
+		pagemap->whole_budget -= size > SMALL_REGION ? size : 0;
 		read_entries(&walk, range.start, range.end);
-	else
-		search_huge_region(&walk, pagemap, range);
+	} else {
+		search_region(&walk, pagemap, range);
+	}
 	settle(space, region, first);
 }

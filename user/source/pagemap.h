@@ -10,12 +10,14 @@ struct pagemap {
 	int flags, counts; /* -1 where frames are hidden */
 	bool scans; /* the kernel has PAGEMAP_SCAN, as from Linux 6.7 */
 	GHashTable *merged; /* see smaps_load() */
-	uint64_t budget; /* bytes of huge regions that may still be read entry by entry */
+	uint64_t whole_budget, search_budget; /* bytes that this walk may still read */
 };
 
 /* Sets errno on failure. */
 bool pagemap_open(struct pagemap *pagemap, int proc);
 void pagemap_close(struct pagemap *pagemap);
+/* Comes before each walk. */
+void pagemap_begin(struct pagemap *pagemap);
 /* Whether the address space that was opened still exists. */
 bool pagemap_is_alive(const struct pagemap *pagemap);
 

@@ -24,7 +24,7 @@ static bool procfs_load(struct target *target, struct space *space, enum vmview_
 	bool listed;
 	int code;
 
-	g_hash_table_remove_all(procfs->pagemap.merged);
+	pagemap_begin(&procfs->pagemap);
 	listed = smaps_load(target->proc, detail == VMVIEW_QUERY_LAYOUT ? "maps" : "smaps", range,
 			    space, procfs->pagemap.merged);
 	code = errno;
