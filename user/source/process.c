@@ -18,7 +18,6 @@
 
 /* Fields of that file, as proc(5) numbers them. */
 enum {
-	STAT_STATE = 3,
 	STAT_PARENT = 4,
 	STAT_FLAGS = 9,
 	STAT_MINOR_FAULTS = 10,
@@ -96,34 +95,49 @@ bool process_fail(const struct process *process, int code, GError **error)
 	return fail(error, code, "process %d (%s) %s", process->pid, process->comm, why);
 }
 
-static uint64_t stat_field(const char *state, unsigned int field)
+/* The name, which is field 2, may hold any character, brackets too. */
+void stat_name(const char *stat, char *name, size_t size)
 {
-	for (unsigned int at = STAT_STATE; state && at < field; at++)
-		state = strchr(state + 1, ' ');
-	return state ? strtoull(state, NULL, 10) : 0;
+	const char *start = strchr(stat, '('), *end = strrchr(stat, ')');
+
+	if (start && end && start < end)
+		g_strlcpy(name, start + 1, MIN(size, (size_t)(end - start)));
+}
+
+char stat_state(const char *stat)
+{
+	const char *end = strrchr(stat, ')');
+
+	if (!end || !end[1])
+		return '\0';
+	return end[2];
+}
+
+uint64_t stat_number(const char *stat, unsigned int field)
+{
+	const char *at = strrchr(stat, ')');
+
+	while (at && field-- > 2)
+		at = strchr(at + 1, ' ');
+	return at ? strtoull(at, NULL, 10) : 0;
 }
 
 /* Returns 0 if this thread has an address space, and else an errno value. */
 static int read_stat(int proc, struct process *process)
 {
 	g_autofree char *text = proc_read(proc, "stat", NULL);
-	/* comm may hold any character, brackets too. */
-	const char *name = text ? strchr(text, '(') : NULL;
-	const char *name_end = text ? strrchr(text, ')') : NULL, *state;
 	uint64_t flags;
 
-	if (!name || !name_end || !name_end[1])
+	if (!text || !stat_state(text))
 		return ESRCH;
-	state = name_end + 2;
-	flags = stat_field(state, STAT_FLAGS);
+	flags = stat_number(text, STAT_FLAGS);
 	if (!process->comm[0])
-		g_strlcpy(process->comm, name + 1,
-			  MIN(sizeof(process->comm), (size_t)(name_end - name)));
-	process->state = *state;
-	process->parent = (pid_t)stat_field(state, STAT_PARENT);
+		stat_name(text, process->comm, sizeof(process->comm));
+	process->state = stat_state(text);
+	process->parent = (pid_t)stat_number(text, STAT_PARENT);
 	process->randomised = flags & PF_RANDOMIZE;
-	process->threads = (unsigned int)stat_field(state, STAT_THREADS);
-	process->start_brk = stat_field(state, STAT_START_BRK) ?: UNKNOWN;
+	process->threads = (unsigned int)stat_number(text, STAT_THREADS);
+	process->start_brk = stat_number(text, STAT_START_BRK) ?: UNKNOWN;
 	if (flags & PF_KTHREAD)
 		return ENXIO;
 	return flags & PF_EXITING ? EOWNERDEAD : 0;
@@ -133,19 +147,17 @@ bool process_pulse(pid_t pid, struct pulse *pulse)
 {
 	g_autofree char *path = g_strdup_printf("/proc/%d/stat", pid);
 	g_autofree char *text = proc_read(AT_FDCWD, path, NULL);
-	const char *name_end = text ? strrchr(text, ')') : NULL, *state;
 
-	if (!name_end || !name_end[1])
+	if (!text || !stat_state(text))
 		return false;
-	state = name_end + 2;
 	*pulse = (struct pulse){
-		.born = stat_field(state, STAT_BORN),
+		.born = stat_number(text, STAT_BORN),
 		.faults =
-			stat_field(state, STAT_MINOR_FAULTS) + stat_field(state, STAT_MAJOR_FAULTS),
-		.size = stat_field(state, STAT_SIZE),
-		.resident = stat_field(state, STAT_RESIDENT),
-		.threads = stat_field(state, STAT_THREADS),
-		.is_zombie = *state == 'Z',
+			stat_number(text, STAT_MINOR_FAULTS) + stat_number(text, STAT_MAJOR_FAULTS),
+		.size = stat_number(text, STAT_SIZE),
+		.resident = stat_number(text, STAT_RESIDENT),
+		.threads = stat_number(text, STAT_THREADS),
+		.is_zombie = stat_state(text) == 'Z',
 	};
 	return true;
 }

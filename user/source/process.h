@@ -37,4 +37,10 @@ char *proc_read(int directory, const char *name, size_t *size);
 /* The numbered entries of a directory such as /proc or task, ascending, as pid_t. */
 GArray *proc_list(int directory, const char *name);
 
+/* From the text of a stat file. What is missing is 0, or for the name is left as it was. */
+void stat_name(const char *stat, char *name, size_t size);
+char stat_state(const char *stat);
+/* The fields are numbered as in proc(5). */
+uint64_t stat_number(const char *stat, unsigned int field);
+
 #endif

@@ -2,7 +2,6 @@
 #include "source/startup.h"
 
 #include "source/process.h"
-#include "source/thread_file.h"
 
 /* Fields of /proc/PID/stat. */
 enum {

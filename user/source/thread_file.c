@@ -15,25 +15,14 @@ char *thread_file_read(int tasks, pid_t tid, const char *name)
 	return proc_read(tasks, path, NULL);
 }
 
-uint64_t stat_number(const char *stat, unsigned int field)
-{
-	/* The name, which is field 2, may hold any character. */
-	const char *at = strrchr(stat, ')');
-
-	while (at && field-- > 2)
-		at = strchr(at + 1, ' ');
-	return at ? strtoull(at, NULL, 10) : 0;
-}
-
 bool thread_file_stat(int tasks, struct thread *thread)
 {
 	g_autofree char *text = thread_file_read(tasks, thread->tid, "stat");
-	const char *name = text ? strchr(text, '(') : NULL, *end = text ? strrchr(text, ')') : NULL;
 
-	if (!name || !end || !end[1])
+	if (!text)
 		return false;
-	g_strlcpy(thread->comm, name + 1, MIN(sizeof(thread->comm), (size_t)(end - name)));
-	thread->state = end[2];
+	stat_name(text, thread->comm, sizeof(thread->comm));
+	thread->state = stat_state(text);
 	thread->cpu = (unsigned int)stat_number(text, STAT_PROCESSOR);
-	return thread->state != 'Z' && thread->state != 'X';
+	return thread->state && thread->state != 'Z' && thread->state != 'X';
 }

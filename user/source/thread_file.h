@@ -10,7 +10,4 @@ char *thread_file_read(int tasks, pid_t tid, const char *name);
 /* Sets the name, the state and the CPU. False if the thread has exited. */
 bool thread_file_stat(int tasks, struct thread *thread);
 
-/* A field of a stat file, as proc(5) numbers them from 3, the state; 0 if it is missing. */
-uint64_t stat_number(const char *stat, unsigned int field);
-
 #endif
