@@ -49,6 +49,5 @@ build/unit/%: build/tests/unit/%.o build/libvmview.a
 $(UNIT_SOURCES:%.c=build/%.o): | $(SKELETON)
 -include $(wildcard build/tests/unit/*.d)
 
-.PHONY: targets units
-targets: $(TARGETS)
+.PHONY: units
 units: $(UNITS)

@@ -5,7 +5,6 @@ load terminal
 
 teardown() {
 	end_terminal
-	rm -f /scratch/forged.c
 	clean_up
 }
 

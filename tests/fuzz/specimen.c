@@ -101,6 +101,17 @@ int __wrap_mapped_file_open(int proc, const struct region *region, GError **erro
 	return -1;
 }
 
+static const struct thread *threads_find(const GPtrArray *threads, pid_t tid)
+{
+	for (unsigned int i = 0; i < threads->len; i++) {
+		const struct thread *thread = g_ptr_array_index(threads, i);
+
+		if (thread->tid == tid)
+			return thread;
+	}
+	return NULL;
+}
+
 /* A specimen's registers are read once. Other targets have none but what /proc says. */
 void __wrap_x86_stop_visit(int tasks, GPtrArray *threads, thread_visitor *visit, void *context)
 {
@@ -111,7 +122,7 @@ void __wrap_x86_stop_visit(int tasks, GPtrArray *threads, thread_visitor *visit,
 	for (unsigned int i = 0; i < threads->len; i++) {
 		struct thread *thread = threads->pdata[i];
 		const struct thread *saved =
-			current ? threads_find(current->threads, (uint64_t)thread->tid) : NULL;
+			current ? threads_find(current->threads, thread->tid) : NULL;
 
 		if (saved) {
 			thread->registers = saved->registers;

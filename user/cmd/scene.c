@@ -6,9 +6,9 @@
 #include "elf/demangle.h"
 #include "elf/place.h"
 #include "elf/place_words.h"
+#include "elf/unwind.h"
 #include "elf/x86_disassembler.h"
 #include "source/source_text.h"
-#include "source/threads.h"
 
 struct scene *scene_open(pid_t tid, GError **error)
 {

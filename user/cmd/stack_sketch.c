@@ -183,13 +183,6 @@ static void pushes_draw(struct stack_sketch *sketch, GArray *slots)
 	}
 }
 
-static int slot_compare(const void *first, const void *second)
-{
-	const struct stack_slot *a = first, *b = second;
-
-	return (a->address > b->address) - (a->address < b->address);
-}
-
 void stack_sketch_draw(struct stack_sketch *sketch, struct moment *moment)
 {
 	const struct vmview_registers *registers = &moment->registers;
@@ -201,5 +194,5 @@ void stack_sketch_draw(struct stack_sketch *sketch, struct moment *moment)
 	word_add(sketch, moment->stack, registers->sp, NULL);
 	if (stack && registers->bp > registers->sp && registers->bp < stack->end)
 		word_add(sketch, moment->stack, registers->bp, NULL);
-	g_array_sort(moment->stack, slot_compare);
+	g_array_sort(moment->stack, ranges_compare);
 }

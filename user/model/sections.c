@@ -19,7 +19,7 @@ struct presence sections_presence(const struct space *space, struct range range)
 			return (struct presence){ UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN };
 		if (run.state == VMVIEW_STATE_SWAP)
 			presence.swap += bytes;
-		if (run.state != VMVIEW_STATE_ANON && run.state != VMVIEW_STATE_FILE)
+		if (!run_is_resident(&run))
 			continue;
 		presence.resident += bytes;
 		presence.dirty += run.state == VMVIEW_STATE_ANON ? bytes : 0;

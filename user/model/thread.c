@@ -88,14 +88,3 @@ const char *thread_state_words(char state)
 		return "idle";
 	}
 }
-
-const struct thread *threads_find(const GPtrArray *threads, uint64_t tid)
-{
-	for (unsigned int i = 0; i < threads->len; i++) {
-		const struct thread *thread = g_ptr_array_index(threads, i);
-
-		if ((uint64_t)thread->tid == tid)
-			return thread;
-	}
-	return NULL;
-}

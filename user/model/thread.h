@@ -62,7 +62,5 @@ size_t thread_read(const struct thread *thread, uint64_t address, void *buffer, 
 
 /* A word for the letter of a state: "asleep". */
 const char *thread_state_words(char state);
-/* Among struct thread pointers; NULL if there is none. */
-const struct thread *threads_find(const GPtrArray *threads, uint64_t tid);
 
 #endif
