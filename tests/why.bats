@@ -51,6 +51,10 @@ setup() {
 
 	run -139 vmview why -- "$TARGETS/crash" null_chain
 	assert_output --partial 'p->next is 0'
+	run -139 vmview why -- "$TARGETS/crash" null_argument
+	assert_output --partial 'NULL in null_argument: name.'
+	run -134 vmview why -- "$TARGETS/crash" assertion
+	assert_output --regexp 'assertion\(\).*depth == 42'
 	run -139 vmview why -- "$TARGETS/crash" smashed_return
 	assert_output --regexp 'Non-canonical.*returns to 0x4141414141414141.*overwritten.*"AAAAAAAA"'
 	run -134 vmview why --brief -- "$TARGETS/crash" double_free
