@@ -25,8 +25,7 @@ load helpers
 	for ((level = VMVIEW_LEVELS - 1; level >= 0; level--)); do
 		expected+=($((FACT[stack] >> (12 + 9 * level) & 511)))
 	done
-	frame=$(dd if="/proc/$PID/pagemap" bs=8 skip=$((FACT[stack] >> 12)) count=1 status=none | od -An -td8)
-	frame=$((frame & ((1 << 55) - 1)))
+	frame=$((0x$(frame_of "$PID" "${FACT[stack]}")))
 	run -0 vmview addr --json "$PID" "${FACT[stack]}"
 	assert_json '.addresses[0] | [.levels[].index, .pfn, .tid, .physical] | map(tostring) | join(" ")' \
 		"${expected[*]} $frame $PID $(printf %#x $((frame << 12 | FACT[stack] & 4095)))"

@@ -13,10 +13,6 @@ line_of() {
 	awk -v comment="/* $1 */" 'index($0, comment) { print "journey.c:" NR }' tests/targets/journey.c
 }
 
-is_gone() {
-	[[ ! -e /proc/$1 ]] || in_state "$1" Z
-}
-
 has_held_child() {
 	read -r CHILD <"/proc/$PID/task/$PID/children" || true
 	[[ -n $CHILD && -e /proc/$CHILD/exe && /proc/$CHILD/exe -ef $TARGETS/journey ]] &&
@@ -95,7 +91,7 @@ has_held_child() {
 	kill -USR1 "${FACT[pid]}"
 	wait_until in_state "${FACT[pid]}" Z
 	kill -CONT "$PID"
-	wait_until is_gone "$PID"
+	wait_until has_gone "$PID"
 	wait "$PID"
 }
 
@@ -104,5 +100,5 @@ has_held_child() {
 	start_process vmview step -n 1000000 -- "$TARGETS/journey" threads
 	wait_until has_held_child
 	kill -KILL "$PID"
-	wait_until is_gone "$CHILD"
+	wait_until has_gone "$CHILD"
 }

@@ -11,6 +11,11 @@ fi
 
 source tests/targets.bash
 
+# A prefix that runs a program on Debian 13's C library.
+LIBRARIES_13=$VMVIEW_DEBIAN13/usr/lib/x86_64-linux-gnu
+# shellcheck disable=SC2034
+ON_GLIBC_241=("$LIBRARIES_13/ld-linux-x86-64.so.2" --library-path "$LIBRARIES_13")
+
 # Not by their load.bash, which starts a process for each file.
 for library in /usr/lib/bats/bats-{support,assert}/src/*.bash; do
 	# shellcheck source=/dev/null
@@ -51,4 +56,20 @@ assert_json() {
 	actual=$(json "${@:1:$#-1}") || fail "jq failed on: ${*:1:$#-1}" || return
 	[[ $actual == "${!#}" ]] ||
 		fail "$(printf '%s\n' "filter:   ${*:$#-1:1}" "expected: ${!#}" "actual:   $actual")"
+}
+
+# assert_width COLUMNS: no line of $output is wider.
+assert_width() {
+	local widest
+
+	widest=$(LC_ALL=C.UTF-8 wc -L <<<"$output")
+	((widest <= $1)) || fail "a line of $widest columns in: $output"
+}
+
+# frame_of PID ADDRESS: from pagemap, in hexadecimal.
+frame_of() {
+	local entry
+
+	entry=$(dd if="/proc/$1/pagemap" bs=8 skip=$(($2 / 4096)) count=1 status=none | od -An -tx8)
+	printf %x $((0x${entry# } & (1 << 55) - 1))
 }

@@ -195,10 +195,6 @@ broken_lesson() {
 		'ask map nonsense' 'check .pid == 1 :: It is.'
 }
 
-gone() {
-	[[ ! -e /proc/$1 ]] || in_state "$1" Z
-}
-
 @test "lab: on a terminal it pauses, and leaves no process however it is ended" {
 	local key pid
 
@@ -216,6 +212,6 @@ gone() {
 		in_state "$pid" S
 		terminal send-keys "$key"
 		[[ $key != q ]] || press Enter $'Stopped before the end.\nstatus 0'
-		wait_until gone "$pid"
+		wait_until has_gone "$pid"
 	done
 }

@@ -147,15 +147,14 @@ write_word() {
 
 @test "python3 and a test program on glibc 2.36 and 2.41" {
 	local script='import _signal as signal; print("sleeps=1\nready", flush=True); signal.pause()'
-	local root libraries=$VMVIEW_DEBIAN13/usr/lib/x86_64-linux-gnu
+	local root
 
 	for root in / "$VMVIEW_DEBIAN13"; do
 		start_logged chroot "$root" /usr/bin/env LD_DEBUG=bindings /usr/bin/python3 -ISc "$script"
 		link
 		assert_truthful "$BINDINGS"
 	done
-	start_logged env LD_DEBUG=bindings "$libraries/ld-linux-x86-64.so.2" \
-		--library-path "$libraries" "$TARGETS/binder-relr"
+	start_logged env LD_DEBUG=bindings "${ON_GLIBC_241[@]}" "$TARGETS/binder-relr"
 	link
 	assert_truthful "$BINDINGS"
 	assert_json '.objects[0].path' "$TARGETS/binder-relr"

@@ -15,14 +15,6 @@ roles_of() {
 	json '[.addresses[].role] | join(" ")'
 }
 
-# assert_width COLUMNS: no line of $output is wider.
-assert_width() {
-	local widest
-
-	widest=$(LC_ALL=C.UTF-8 wc -L <<<"$output")
-	((widest <= $1)) || fail "a line of $widest columns in: $output"
-}
-
 @test "every way of linking gives one object, with the roles that the program states" {
 	local variant relro
 

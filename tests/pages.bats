@@ -56,8 +56,7 @@ assert_true_of() {
 	start_page_kinds
 	printf -v middle %#x $((FACT['thp'] + 300 * 4096 + 16))
 	addresses=("${FACT[zero]}" "${FACT[protnone]}" "$middle" "${FACT[small]}")
-	entry=$(dd if="/proc/$PID/pagemap" bs=8 skip=$((middle / 4096)) count=1 status=none | od -An -tx8)
-	entry=$((0x${entry# } & (1 << 55) - 1))
+	entry=$((0x$(frame_of "$PID" "$middle")))
 
 	output=$(vmview addr --json --source=procfs "$PID" "${addresses[@]}")
 	assert_json '.addresses | [map(.state), .[1].pfn, .[2].pfn, .[2].page_size]' \

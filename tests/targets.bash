@@ -81,6 +81,10 @@ in_state() {
 	[[ ${stat##*) } == "$2"* ]]
 }
 
+has_gone() {
+	[[ ! -e /proc/$1 ]] || in_state "$1" Z 2>/dev/null
+}
+
 wait_asleep() {
 	wait_until in_state "${1:-$PID}" S
 }

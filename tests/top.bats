@@ -40,14 +40,14 @@ load pages
 	mine=$PID
 	COLUMNS=80 run -0 vmview top --sort ANON
 	assert_line --index 2 --regexp "^ *$mine ballast +20[01](\.[0-9])?M"
-	(($(LC_ALL=C.UTF-8 wc -L <<<"$output") <= 80))
+	assert_width 80
 	run -0 vmview top --by library
 	assert_line --regexp '^ +[0-9]+ .* /usr/lib/x86_64-linux-gnu/libc.so.6$'
 	cp "$TARGETS/tour" "$BATS_TEST_TMPDIR/a-program-with-a-rather-long-name"
 	start_target "$BATS_TEST_TMPDIR/a-program-with-a-rather-long-name"
 	COLUMNS=80 run -0 vmview top --by library
 	assert_line --regexp '  ….*/a-program-with-a-rather-long-name$'
-	(($(LC_ALL=C.UTF-8 wc -L <<<"$output") <= 80))
+	assert_width 80
 
 	run -0 as_user vmview top --json
 	assert_json '[([.processes[].uid] | unique), .processes[0].pid, .denied > 1]' "[[4242],$mine,true]"

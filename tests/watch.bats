@@ -23,21 +23,9 @@ screen_matches() {
 	screen_has '' && [[ $output =~ $1 ]]
 }
 
-has_gone() {
-	[[ ! -e /proc/$1 ]] || in_state "$1" Z 2>/dev/null
-}
-
 # go_to ADDRESS
 go_to() {
 	press / "$1" Enter "virtual $1 "
-}
-
-# frame_of PID ADDRESS: from pagemap, in hexadecimal.
-frame_of() {
-	local entry
-
-	entry=$(dd if="/proc/$1/pagemap" bs=8 skip=$(($2 / 4096)) count=1 status=none | od -An -tx8)
-	printf %x $((0x${entry# } & (1 << 55) - 1))
 }
 
 # cost_so_far PID: sets WAKEUPS and TICKS, of all its threads.
