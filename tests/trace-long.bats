@@ -33,9 +33,9 @@ load trace
 	run -0 vmview report --json -e phase --by function recording
 	assert_json --slurp '[(.[] | select(.name == "exit").function),
 		(last | .gap, (.ranking[] | select(.name == "files").faults >= '$count'))]' '["exit",0,true]'
-	vmview report -e map recording >maps
-	assert_equal "$(grep -cF -e "$PWD/file-" -e "$PWD/?" maps)" $count
-	assert grep -qF "$PWD/?" maps
+	vmview report --json -e map recording >maps
+	assert_equal "$(grep -cF -e 015/file- -e '015/?' maps)" $count
+	assert grep -qF '015/?' maps
 }
 
 @test "trace: it takes the descriptors that it needs, and the command keeps the user's limit" {
