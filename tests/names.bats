@@ -83,8 +83,10 @@ assert_glibc_names() {
 @test "names: addr gives each thread's copy of a thread-local variable" {
 	local program thread name expected
 
-	for program in named named-32 named-static; do
-		start_target "$program"
+	cp "$TARGETS/named" "$VMVIEW_DEBIAN13/named"
+	for program in named named-32 named-static "chroot $VMVIEW_DEBIAN13 /named"; do
+		# shellcheck disable=SC2086
+		start_target $program
 		expected=()
 		for name in counter errno; do
 			for thread in 0 1 2 3 4 5; do

@@ -4,6 +4,7 @@
  * usage: named [THREADS]   Four by default; each calls malloc once.
  */
 #include <errno.h>
+#include <link.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <stdlib.h>
@@ -89,6 +90,10 @@ int main(int argc, char **argv)
 
 	sem_init(&reported, 0, 0);
 	report_thread();
+#ifdef __GLIBC__
+	/* This gives the program a copy of the loader's record. */
+	fact_number("debug_version", _r_debug.r_version);
+#endif
 
 	/* The kernel merges these four into one VMA. */
 	fact_address("upper", kept(MIB));

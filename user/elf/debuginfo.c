@@ -5,18 +5,15 @@
 
 #include "elf/binary.h"
 #include "elf/bounds.h"
+#include "elf/die.h"
 
 #define SMALL_DWARF (512 * KIB)
 #define USUAL_PACKING 3
 
-struct unit_range {
-	uint64_t start, end;
-	Dwarf_Off unit;
-};
-
 struct debuginfo {
 	Dwarf *dwarf;
-	GArray *ranges; /* ascending; made only if .debug_aranges does not answer */
+	GArray *ranges; /* struct die_range, ascending; made only if .debug_aranges does not answer
+			 */
 };
 
 static GHashTable *by_image;
@@ -123,32 +120,16 @@ void debuginfo_forget(const struct image *image)
 	binary_end(file);
 }
 
-static int range_find(const void *key, const void *element)
-{
-	const struct unit_range *range = element;
-	const uint64_t *address = key;
-
-	return (*address >= range->end) - (*address < range->start);
-}
-
 static GArray *ranges_read(Dwarf *dwarf)
 {
-	GArray *ranges = g_array_sized_new(false, false, sizeof(struct unit_range), 1);
+	GArray *ranges = g_array_new(false, false, sizeof(struct die_range));
 	Dwarf_Off offset = 0, next;
+	Dwarf_Die unit;
 	size_t header;
 
-	for (; !dwarf_nextcu(dwarf, offset, &next, &header, NULL, NULL, NULL); offset = next) {
-		struct unit_range range = { .unit = offset + header };
-		ptrdiff_t position = 0;
-		Dwarf_Addr base;
-		Dwarf_Die unit;
-
-		if (!dwarf_offdie(dwarf, range.unit, &unit))
-			continue;
-		while ((position = dwarf_ranges(&unit, position, &base, &range.start, &range.end)) >
-		       0)
-			g_array_append_val(ranges, range);
-	}
+	for (; !dwarf_nextcu(dwarf, offset, &next, &header, NULL, NULL, NULL); offset = next)
+		if (dwarf_offdie(dwarf, offset + header, &unit))
+			die_append_ranges(&unit, ranges);
 	g_array_sort(ranges, ranges_compare);
 	return ranges;
 }
@@ -156,7 +137,7 @@ static GArray *ranges_read(Dwarf *dwarf)
 bool debuginfo_unit_at(const struct image *image, uint64_t address, Dwarf_Die *unit)
 {
 	struct debuginfo *info = debuginfo_of(image);
-	const struct unit_range *range;
+	const struct die_range *range;
 
 	if (!info->dwarf)
 		return false;
@@ -165,9 +146,10 @@ bool debuginfo_unit_at(const struct image *image, uint64_t address, Dwarf_Die *u
 	/* Clang and Go write no .debug_aranges. */
 	if (!info->ranges)
 		info->ranges = ranges_read(info->dwarf);
-	range = bsearch(&address, info->ranges->data, info->ranges->len, sizeof(*range),
-			range_find);
-	return range && dwarf_offdie(info->dwarf, range->unit, unit);
+	range = ranges_find(info->ranges, address);
+	if (range)
+		*unit = range->die;
+	return range;
 }
 
 struct source_line debuginfo_line_at(const struct image *image, uint64_t address)

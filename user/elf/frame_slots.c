@@ -49,7 +49,7 @@ static void find_extent(struct filling *filling, unsigned int index)
 	filling->floor = frame->sp - MIN(frame->sp, VMVIEW_RED_ZONE);
 	if (!frame->is_interrupted) {
 		g_autoptr(GArray) passed =
-			variables_read(filling->unwinder, filling->backtrace, index - 1);
+			variables_locate(filling->unwinder, filling->backtrace, index - 1);
 
 		extent->start =
 			MAX(frame->sp, round_up(arguments_end(frame - 1, passed), abi->word_size));

@@ -1,19 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "elf/linkage.h"
 
+#include "elf/loader_list.h"
 #include "elf/relocations.h"
-
-/* Words of the loader's public records, as in <link.h>. musl keeps the same. */
-enum {
-	DEBUG_VERSION = 0,
-	DEBUG_MAP = 1,
-	DEBUG_NEXT = 5, /* from version 2: the next namespace */
-	MAP_NAME = 1,
-	MAP_DYNAMIC = 2,
-	MAP_NEXT = 3,
-};
-
-#define NAMESPACES_MAX 16
 
 /* NULL if the page is not in RAM. */
 static const uint8_t *page_at(struct linkage *linkage, uint64_t address)
@@ -37,40 +26,34 @@ static const uint8_t *page_at(struct linkage *linkage, uint64_t address)
 	return page;
 }
 
+static size_t read_pages(void *linkage, uint64_t address, void *buffer, size_t size)
+{
+	size_t done = 0;
+
+	for (const uint8_t *page; done < size && (page = page_at(linkage, address + done));) {
+		const size_t offset = (address + done) % PAGE_BYTES;
+		const size_t count = MIN(size - done, PAGE_BYTES - offset);
+
+		memcpy((char *)buffer + done, page + offset, count);
+		done += count;
+	}
+	return done;
+}
+
 bool linkage_read(struct linkage *linkage, uint64_t address, unsigned int size, uint64_t *value)
 {
 	*value = 0;
-	for (size_t done = 0; done < size;) {
-		const size_t offset = (address + done) % PAGE_BYTES;
-		const size_t count = MIN(size - done, PAGE_BYTES - offset);
-		const uint8_t *page = page_at(linkage, address + done);
-
-		if (!page)
-			return false;
-		memcpy((char *)value + done, page + offset, count);
-		done += count;
-	}
-	return true;
+	return read_pages(linkage, address, value, size) == size;
 }
 
-static bool read_field(struct linkage *linkage, uint64_t record, unsigned int field,
-		       uint64_t *value)
-{
-	const unsigned int size = linkage->space->process.word_size;
-
-	return linkage_read(linkage, record + field * size, size, value);
-}
-
+/* A byte at a time, so that no page is asked for but those of the text. */
 static char *read_path(struct linkage *linkage, uint64_t address)
 {
 	char path[PATH_MAX];
-	uint64_t byte;
 
-	for (size_t i = 0; i < sizeof(path) && linkage_read(linkage, address + i, 1, &byte); i++) {
-		path[i] = (char)byte;
-		if (!byte)
+	for (size_t i = 0; i < sizeof(path) && read_pages(linkage, address + i, path + i, 1); i++)
+		if (!path[i])
 			return i ? g_strdup(path) : NULL;
-	}
 	return NULL;
 }
 
@@ -90,60 +73,23 @@ static void enlist(struct linkage *linkage, struct linked *linked)
 	g_ptr_array_add(linkage->objects, linked);
 }
 
-/* Each step must find a new object, but for the loader's own, which every namespace lists. */
-static bool walk_namespace(struct linkage *linkage, uint64_t map, unsigned int namespace)
+/* Returns whether the loader's list is whole. */
+static bool enlist_listed(struct linkage *linkage)
 {
-	for (unsigned int steps = 0; map; steps++) {
-		uint64_t name, dynamic;
-		struct linked *linked;
+	g_autoptr(GArray) entries = g_array_new(false, false, sizeof(struct loader_entry));
+	const bool whole = loader_list_read(linkage->space, read_pages, linkage, entries);
 
-		if (steps > 2 * linkage->space->objects->len + NAMESPACES_MAX ||
-		    !read_field(linkage, map, MAP_NAME, &name) ||
-		    !read_field(linkage, map, MAP_DYNAMIC, &dynamic) ||
-		    !read_field(linkage, map, MAP_NEXT, &map))
-			return false;
-		linked = linkage_holder(linkage, dynamic);
+	array_for_each(const struct loader_entry, entry, entries) {
+		struct linked *linked = linkage_holder(linkage, entry->dynamic);
+
 		if (!linked || linked->listed)
 			continue;
 		linked->listed = true;
-		linked->namespace = namespace;
-		linked->loaded_as = read_path(linkage, name);
+		linked->namespace = entry->namespace;
+		linked->loaded_as = read_path(linkage, entry->path);
 		enlist(linkage, linked);
 	}
-	return true;
-}
-
-/* A loader that was run as a program has no DT_DEBUG, but exports the record by name. */
-static bool find_debug_record(struct linkage *linkage, const struct linked *program,
-			      uint64_t *record)
-{
-	const struct wanted wanted = dynamic_want("_r_debug", NULL);
-	const uint64_t bias = program->object->bias;
-	struct dynamic_symbol symbol;
-
-	if (program->dynamic && program->dynamic->debug)
-		return read_field(linkage, bias + program->dynamic->debug, 0, record);
-	*record = dynamic_find(program->dynamic, &wanted, &symbol) ? bias + symbol.value : 0;
-	return true;
-}
-
-static bool walk_loader_list(struct linkage *linkage, const struct linked *program)
-{
-	uint64_t record, version, map;
-
-	if (!find_debug_record(linkage, program, &record))
-		return false;
-	for (unsigned int namespace = 0; record && namespace < NAMESPACES_MAX; namespace ++) {
-		if (!linkage_read(linkage, record + DEBUG_VERSION, sizeof(int), &version) ||
-		    !read_field(linkage, record, DEBUG_MAP, &map) ||
-		    !walk_namespace(linkage, map, namespace))
-			return false;
-		if (version < 2)
-			break;
-		if (!read_field(linkage, record, DEBUG_NEXT, &record))
-			return false;
-	}
-	return true;
+	return whole;
 }
 
 static bool has_libraries(const struct space *space)
@@ -160,7 +106,7 @@ static void order_objects(struct linkage *linkage)
 	struct linked *program = g_hash_table_lookup(linkage->by_object, space_executable(space));
 
 	/* With no more than a loader or a vDSO beside the program, there is nothing to guess. */
-	if (program && !walk_loader_list(linkage, program) && has_libraries(space))
+	if (!enlist_listed(linkage) && has_libraries(space))
 		space_note(space,
 			   "The loader's list of objects is swapped out, unreadable or damaged, so "
 			   "their order is a guess, and dlopen cannot be told from LD_PRELOAD.");

@@ -4,7 +4,7 @@
 #define ELF_LINKAGE_H
 
 #include "elf/dynamic.h"
-#include "elf/unwind.h"
+#include "model/space.h"
 
 enum origin {
 	ORIGIN_UNKNOWN, /* nothing needs it, and it was not seen on the loader's list */

@@ -25,7 +25,7 @@ static number number_of(struct operand operand)
 		return operand.type.bits == 32 ? floating.single : floating.twice;
 	if (operand.type.kind == OPERAND_UNSIGNED)
 		return operand.value;
-	return sign_extend(operand.value, operand.type.bits);
+	return sign_extend_bits(operand.value, operand.type.bits);
 }
 
 static struct operand from_number(struct operand_type type, number value)
@@ -71,7 +71,7 @@ static bool combine_bits(uint8_t atom, uint64_t a, uint64_t b, unsigned int bits
 	case DW_OP_xor:		*result = a ^ b; break;
 	case DW_OP_shl:		*result = b < bits ? a << b : 0; break;
 	case DW_OP_shr:		*result = b < bits ? a >> b : 0; break;
-	case DW_OP_shra:	*result = (uint64_t)(sign_extend(a, bits) >> MIN(b, 63)); break;
+	case DW_OP_shra:	*result = (uint64_t)(sign_extend_bits(a, bits) >> MIN(b, 63)); break;
 	default:		return false;
 	}
 	return true;
@@ -98,11 +98,11 @@ static bool combine_numbers(uint8_t atom, number a, number b, number *result)
 
 static uint64_t remainder_of(struct operand a, struct operand b)
 {
-	const int64_t divisor = sign_extend(b.value, b.type.bits);
+	const int64_t divisor = sign_extend_bits(b.value, b.type.bits);
 
 	if (a.type.kind != OPERAND_SIGNED)
 		return a.value % b.value;
-	return divisor == -1 ? 0 : (uint64_t)(sign_extend(a.value, a.type.bits) % divisor);
+	return divisor == -1 ? 0 : (uint64_t)(sign_extend_bits(a.value, a.type.bits) % divisor);
 }
 
 bool operand_combine(uint8_t atom, struct operand a, struct operand b, struct operand *result)

@@ -30,9 +30,4 @@ struct operand operand_change(uint8_t atom, struct operand operand);
 /* False if the atom is no operation on two such operands, or it divides by zero. */
 bool operand_combine(uint8_t atom, struct operand a, struct operand b, struct operand *result);
 
-static inline int64_t sign_extend(uint64_t value, unsigned int bits)
-{
-	return (int64_t)(value << (64 - bits)) >> (64 - bits);
-}
-
 #endif

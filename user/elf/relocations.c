@@ -139,19 +139,12 @@ static struct range section_range(const struct image *image, const char *name)
 	return section ? (struct range){ section->start, section->end } : (struct range){ 0, 0 };
 }
 
-static int relocation_compare(const void *first, const void *second)
-{
-	const struct relocation *a = first, *b = second;
-
-	return (a->address > b->address) - (a->address < b->address);
-}
-
 static struct relocation *relocation_search(const GArray *relocations, uint64_t address)
 {
 	const struct relocation key = { .address = address };
 
 	return relocations->len ? bsearch(&key, relocations->data, relocations->len, sizeof(key),
-					  relocation_compare) :
+					  ranges_compare) :
 				  NULL;
 }
 
@@ -185,7 +178,7 @@ const GArray *relocations_got(struct dynamic *dynamic)
 		return dynamic->got_entries;
 	dynamic->got_entries = gather(dynamic, section_range(dynamic->image, ".got"),
 				      section_range(dynamic->image, ".got.plt"));
-	g_array_sort(dynamic->got_entries, relocation_compare);
+	g_array_sort(dynamic->got_entries, ranges_compare);
 	for (size_t i = 0; i < G_N_ELEMENTS(stub_sections); i++)
 		find_stubs(dynamic, stub_sections[i]);
 	return dynamic->got_entries;

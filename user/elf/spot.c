@@ -8,39 +8,6 @@
 
 #define NESTING_MAX 128
 
-struct function_range {
-	uint64_t start, end;
-	Dwarf_Die die;
-};
-
-uint64_t die_number(Dwarf_Die *die, unsigned int attribute)
-{
-	Dwarf_Attribute found;
-	Dwarf_Word number;
-
-	return dwarf_formudata(dwarf_attr_integrate(die, attribute, &found), &number) ? UNKNOWN :
-											number;
-}
-
-bool die_reference(Dwarf_Die *die, unsigned int attribute, Dwarf_Die *result)
-{
-	Dwarf_Attribute found;
-
-	return dwarf_formref_die(dwarf_attr_integrate(die, attribute, &found), result);
-}
-
-static void collect_ranges(Dwarf_Die *function, GArray *ranges)
-{
-	struct function_range range = { .die = *function };
-	Dwarf_Addr base;
-
-	/* The linker leaves the functions that it discards at address 0. */
-	for (ptrdiff_t at = 0;
-	     (at = dwarf_ranges(function, at, &base, &range.start, &range.end)) > 0;)
-		if (range.start && range.start < range.end)
-			g_array_append_val(ranges, range);
-}
-
 /* A function may be defined in a namespace, a class, or another function. */
 static void collect_functions(Dwarf_Die *parent, GArray *ranges, unsigned int depth,
 			      uintptr_t *last_seen)
@@ -49,22 +16,14 @@ static void collect_functions(Dwarf_Die *parent, GArray *ranges, unsigned int de
 		if (!die_is_unseen(&child, last_seen))
 			return;
 		if (dwarf_tag(&child) == DW_TAG_subprogram)
-			collect_ranges(&child, ranges);
+			die_append_ranges(&child, ranges);
 		if (depth < NESTING_MAX)
 			collect_functions(&child, ranges, depth + 1, last_seen);
 	}
 }
 
-static int range_find(const void *key, const void *element)
-{
-	const struct function_range *range = element;
-	const uint64_t *address = key;
-
-	return (*address >= range->end) - (*address < range->start);
-}
-
 /* dwarf_getscopes() would search the whole unit for each address. */
-static const struct function_range *function_at(Dwarf_Die *unit, uint64_t address)
+static const struct die_range *function_at(Dwarf_Die *unit, uint64_t address)
 {
 	static GHashTable *by_unit;
 	GArray *ranges;
@@ -73,13 +32,12 @@ static const struct function_range *function_at(Dwarf_Die *unit, uint64_t addres
 		by_unit = g_hash_table_new(NULL, NULL);
 	ranges = g_hash_table_lookup(by_unit, unit->addr);
 	if (!ranges) {
-		ranges = g_array_sized_new(false, false, sizeof(struct function_range), 1);
+		ranges = g_array_new(false, false, sizeof(struct die_range));
 		collect_functions(unit, ranges, 0, &(uintptr_t){ 0 });
 		g_array_sort(ranges, ranges_compare);
 		g_hash_table_insert(by_unit, unit->addr, ranges);
 	}
-	return bsearch(&address, ranges->data, ranges->len, sizeof(struct function_range),
-		       range_find);
+	return ranges_find(ranges, address);
 }
 
 static bool enter_scope(Dwarf_Die *scope, uint64_t address)
@@ -94,6 +52,20 @@ static bool enter_scope(Dwarf_Die *scope, uint64_t address)
 		}
 	}
 	return false;
+}
+
+uint64_t scopes_find(Dwarf_Die *unit, uint64_t address, GArray *scopes)
+{
+	const struct die_range *function = function_at(unit, address);
+	Dwarf_Die scope;
+
+	if (!function)
+		return UNKNOWN;
+	scope = function->die;
+	do
+		g_array_append_val(scopes, scope);
+	while (scopes->len < NESTING_MAX && enter_scope(&scope, address));
+	return function->start;
 }
 
 static struct source_line call_line(Dwarf_Die *unit, Dwarf_Die *call)
@@ -112,24 +84,17 @@ static void read_scopes(struct spot *spot)
 	const struct image *image = spot->point.object->image;
 	const uint64_t address = spot_file_address(spot);
 	struct code_point *point = &spot->point;
-	const struct function_range *function;
-	Dwarf_Die unit, scope;
+	uint64_t start;
+	Dwarf_Die unit;
 
 	if (!debuginfo_unit_at(image, address, &unit))
 		return;
 	point->source = debuginfo_line_at(image, address);
-	function = function_at(&unit, address);
-	if (!function)
-		return;
-	scope = function->die;
-	if (!point->function) {
-		point->function = dwarf_diename(&scope);
-		point->function_start = function->start + point->object->bias;
+	start = scopes_find(&unit, address, spot->scopes);
+	if (start != UNKNOWN && !point->function) {
+		point->function = dwarf_diename(&g_array_index(spot->scopes, Dwarf_Die, 0));
+		point->function_start = start + point->object->bias;
 	}
-	do
-		g_array_append_val(spot->scopes, scope);
-	while (spot->scopes->len < NESTING_MAX && enter_scope(&scope, address));
-
 	for (unsigned int i = spot->scopes->len; i--;) {
 		Dwarf_Die *call = &g_array_index(spot->scopes, Dwarf_Die, i);
 

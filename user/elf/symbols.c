@@ -5,7 +5,7 @@
 #include "elf/relocations.h"
 
 /* Symbols can share their text, so copies of it could be far larger than the file. */
-#define STUB_NAME_MAX 4096
+#define NAME_COPIED_MAX 4096
 /* Sorting a table costs about twice as much as this many passes over it. */
 #define SCANS_MAX 16
 
@@ -13,8 +13,10 @@
 static uint8_t symbol_rank(const GElf_Sym *symbol, const char *name, bool old_version)
 {
 	const unsigned int binding = GELF_ST_BIND(symbol->st_info);
-	const size_t underscores = MIN(strspn(name, "_"), 3);
+	unsigned int underscores = 0;
 
+	while (underscores < 3 && name[underscores] == '_')
+		underscores++;
 	return (uint8_t)(!old_version << 5 | (symbol->st_size != 0) << 4 |
 			 (binding != STB_LOCAL) << 3 | (3 - underscores) << 1 |
 			 (binding == STB_GLOBAL));
@@ -28,50 +30,74 @@ static bool symbol_names_memory(const GElf_Sym *symbol)
 	       type != STT_SECTION && type != STT_FILE;
 }
 
+/* NULL unless every string in it ends, so that each need not be checked. */
+static const Elf_Data *string_table(Elf *elf, size_t index)
+{
+	Elf_Scn *section = elf_getscn(elf, index);
+	const Elf_Data *table;
+	GElf_Shdr header;
+
+	if (!gelf_getshdr(section, &header) || header.sh_type != SHT_STRTAB)
+		return NULL;
+	table = elf_getdata(section, NULL);
+	if (!table || table->d_type != ELF_T_BYTE || !table->d_size)
+		return NULL;
+	return ((const char *)table->d_buf)[table->d_size - 1] ? NULL : table;
+}
+
+/* A full table has the version in the name: "memcpy@@GLIBC_2.14" for the default, with one @ else.
+ */
+static struct symbol symbol_make(struct image *image, const GElf_Sym *entry, const char *name,
+				 GElf_Versym version)
+{
+	const char *at = strchr(name, '@');
+	const char *bare =
+		at ? image_keep_name(image, name, MIN((size_t)(at - name), NAME_COPIED_MAX)) : name;
+
+	return (struct symbol){ entry->st_value, entry->st_size, bare, GELF_ST_TYPE(entry->st_info),
+				symbol_rank(entry, name,
+					    at ? at[1] != '@' : version & VERSION_HIDDEN) };
+}
+
 /* With an address other than UNKNOWN, only the symbols that hold it. */
-static bool read_table(GArray *symbols, Elf *elf, uint32_t type, uint64_t address)
+static bool read_table(GArray *symbols, struct image *image, Elf *elf, uint32_t type,
+		       uint64_t address)
 {
 	GElf_Shdr header, unused;
 	Elf_Data *table = elf_getdata(binary_section_of_type(elf, type, &header), NULL);
+	const Elf_Data *names = table ? string_table(elf, header.sh_link) : NULL;
 	Elf_Data *versions = NULL;
 	GElf_Sym entry;
 
-	if (!table)
+	if (!names)
 		return false;
 	if (type == SHT_DYNSYM)
 		versions = elf_getdata(binary_section_of_type(elf, SHT_GNU_versym, &unused), NULL);
 	for (int i = 1; gelf_getsym(table, i, &entry); i++) {
 		const bool wanted = address == UNKNOWN || address - entry.st_value < entry.st_size;
-		const char *name = wanted ? elf_strptr(elf, header.sh_link, entry.st_name) : NULL,
-			   *at;
-		struct symbol symbol = { entry.st_value, entry.st_size, name,
-					 GELF_ST_TYPE(entry.st_info), 0 };
+		const char *name = wanted && entry.st_name < names->d_size ?
+					   (const char *)names->d_buf + entry.st_name :
+					   "";
 		GElf_Versym version = 0;
+		struct symbol symbol;
 
-		if (!name || !*name || !symbol_names_memory(&entry))
+		if (!*name || !symbol_names_memory(&entry))
 			continue;
 		if (versions)
 			gelf_getversym(versions, i, &version);
-		at = strchr(name, '@');
-		if (at) {
-			g_autofree char *bare = g_strndup(name, (size_t)(at - name));
-
-			symbol.name = intern(bare);
-			version = at[1] == '@' ? 0 : VERSION_HIDDEN;
-		}
-		symbol.rank = symbol_rank(&entry, name, version & VERSION_HIDDEN);
+		symbol = symbol_make(image, &entry, name, version);
 		g_array_append_val(symbols, symbol);
 	}
 	return address == UNKNOWN ? symbols->len : true;
 }
 
 /* Returns whether that is a full table. */
-static bool read_best_table(GArray *symbols, const struct image *image, uint64_t address)
+static bool read_best_table(GArray *symbols, struct image *image, uint64_t address)
 {
-	if (read_table(symbols, binary_elf(image), SHT_SYMTAB, address) ||
-	    read_table(symbols, binary_debug_elf(image), SHT_SYMTAB, address))
+	if (read_table(symbols, image, binary_elf(image), SHT_SYMTAB, address) ||
+	    read_table(symbols, image, binary_debug_elf(image), SHT_SYMTAB, address))
 		return true;
-	read_table(symbols, binary_elf(image), SHT_DYNSYM, address);
+	read_table(symbols, image, binary_elf(image), SHT_DYNSYM, address);
 	return false;
 }
 
@@ -120,6 +146,7 @@ static void add_stubs(struct image *image, struct dynamic *dynamic)
 {
 	g_autoptr(GArray) stubs = g_array_new(false, false, sizeof(struct symbol));
 	g_autoptr(GHashTable) ifuncs = index_ifuncs(image->symbols);
+	g_autoptr(GString) label = g_string_new(NULL);
 	const GArray *slots = relocations_got(dynamic);
 
 	array_for_each(const struct relocation, slot, slots) {
@@ -133,9 +160,10 @@ static void add_stubs(struct image *image, struct dynamic *dynamic)
 			name = ifunc ? ifunc->name : NULL;
 		}
 		if (stub.size && name) {
-			g_autofree char *label = g_strdup_printf("%.*s@plt", STUB_NAME_MAX, name);
-
-			stub.name = intern(label);
+			g_string_truncate(label, 0);
+			g_string_append_len(label, name, (ssize_t)strnlen(name, NAME_COPIED_MAX));
+			g_string_append(label, "@plt");
+			stub.name = image_keep_name(image, label->str, label->len);
 			g_array_append_val(stubs, stub);
 		}
 	}

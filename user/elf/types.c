@@ -211,7 +211,7 @@ static void append_integer(GString *out, Dwarf_Die *type, uint64_t value, unsign
 	if (encoding == DW_ATE_boolean && value <= 1)
 		g_string_append(out, value ? "true" : "false");
 	else if (encoding == DW_ATE_signed || encoding == DW_ATE_signed_char)
-		g_string_append_printf(out, "%" PRId64, sign_extend(value, bits));
+		g_string_append_printf(out, "%" PRId64, sign_extend_bits(value, bits));
 	else
 		g_string_append_printf(out, "%" PRIu64, value);
 	if (is_character(type) && value >= ' ' && value <= '~')

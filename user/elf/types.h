@@ -3,7 +3,7 @@
 #ifndef ELF_TYPES_H
 #define ELF_TYPES_H
 
-#include "elf/spot.h"
+#include "elf/die.h"
 
 /* No more of a value than this is ever shown. */
 #define VALUE_BYTES_MAX 512

@@ -6,12 +6,10 @@
 #include "elf/debuginfo.h"
 #include "model/backtrace.h"
 
-/* As target_read(). It serves whatever lies outside a thread's own copy of its stack. */
-typedef size_t memory_reader(void *context, uint64_t address, void *buffer, size_t size);
-
 /*
  * It remembers what it learns of each pc, so keep one for as long as the space stands.
- * The space must be named. Backtraces and variables point into the unwinder.
+ * The space must be named. Backtraces and variables point into the unwinder. `read` serves
+ * whatever lies outside a thread's own copy of its stack.
  */
 struct unwinder *unwinder_new(const struct space *space, enum debug_reach reach,
 			      memory_reader *read, void *context);

@@ -251,7 +251,8 @@ static void settle_home(struct variable *variable, struct location location,
 		variable->why_unknown = NULL;
 }
 
-static struct variable read_variable(struct reading *reading, struct declaration *declaration)
+static struct variable read_variable(struct reading *reading, struct declaration *declaration,
+				     size_t value_max)
 {
 	struct variable variable = declaration->variable;
 	struct value_bytes bytes;
@@ -260,7 +261,7 @@ static struct variable read_variable(struct reading *reading, struct declaration
 	variable.dwarf_type = &declaration->type;
 	if (variable.size == UNKNOWN && !variable.is_unset)
 		variable.size = dynamic_size(reading, &declaration->type);
-	bytes.size = variable.size == UNKNOWN ? 0 : MIN(variable.size, VALUE_BYTES_MAX);
+	bytes.size = variable.size == UNKNOWN ? 0 : MIN(variable.size, value_max);
 	memset(bytes.data, 0, bytes.size);
 	memset(bytes.known, false, bytes.size);
 	location = read_bytes(reading, declaration, &bytes);
@@ -277,8 +278,8 @@ static void variable_clear(void *variable)
 	g_free(((struct variable *)variable)->points_at);
 }
 
-GArray *variables_read(struct unwinder *unwinder, const struct backtrace *backtrace,
-		       unsigned int index)
+static GArray *read_all(struct unwinder *unwinder, const struct backtrace *backtrace,
+			unsigned int index, size_t value_max)
 {
 	const struct frame *frame = backtrace_frame(backtrace, index);
 	const GArray *declarations = declarations_at(spot_of(frame));
@@ -293,7 +294,7 @@ GArray *variables_read(struct unwinder *unwinder, const struct backtrace *backtr
 	reading_begin(&reading, unwinder, backtrace, index);
 	pending = frame->is_interrupted && declarations_are_pending(spot_of(frame));
 	array_for_each(struct declaration, declaration, declarations) {
-		struct variable variable = read_variable(&reading, declaration);
+		struct variable variable = read_variable(&reading, declaration, value_max);
 
 		/* What the caller pushed is in place from the start. */
 		if (pending && declaration->has_one_home && variable.home == HOME_MEMORY &&
@@ -302,6 +303,18 @@ GArray *variables_read(struct unwinder *unwinder, const struct backtrace *backtr
 		g_array_append_val(variables, variable);
 	}
 	return variables;
+}
+
+GArray *variables_read(struct unwinder *unwinder, const struct backtrace *backtrace,
+		       unsigned int index)
+{
+	return read_all(unwinder, backtrace, index, VALUE_BYTES_MAX);
+}
+
+GArray *variables_locate(struct unwinder *unwinder, const struct backtrace *backtrace,
+			 unsigned int index)
+{
+	return read_all(unwinder, backtrace, index, 0);
 }
 
 char *variable_member(const struct variable *variable, uint64_t offset)

@@ -12,6 +12,9 @@
  */
 GArray *variables_read(struct unwinder *unwinder, const struct backtrace *backtrace,
 		       unsigned int index);
+/* The same without their values, which cost the most. */
+GArray *variables_locate(struct unwinder *unwinder, const struct backtrace *backtrace,
+			 unsigned int index);
 
 /* The part of it at an offset: "v[2]", "box.corner.y". The caller frees it. */
 char *variable_member(const struct variable *variable, uint64_t offset);

@@ -204,13 +204,12 @@ static bool path_matches(const char *directory, const char *path, const char *na
 /* The function, or the inlined call, that holds the address. */
 static Dwarf_Off function_scope(Dwarf_Die *unit, uint64_t address)
 {
-	g_autofree Dwarf_Die *scopes = NULL;
-	const int count = dwarf_getscopes(unit, address, &scopes);
+	g_autoptr(GArray) scopes = g_array_new(false, false, sizeof(Dwarf_Die));
 
-	for (int i = 0; i < count; i++)
-		if (dwarf_tag(&scopes[i]) == DW_TAG_subprogram ||
-		    dwarf_tag(&scopes[i]) == DW_TAG_inlined_subroutine)
-			return dwarf_dieoffset(&scopes[i]);
+	scopes_find(unit, address, scopes);
+	for (unsigned int i = scopes->len; i--;)
+		if (dwarf_tag(&g_array_index(scopes, Dwarf_Die, i)) != DW_TAG_lexical_block)
+			return dwarf_dieoffset(&g_array_index(scopes, Dwarf_Die, i));
 	return 0;
 }
 
@@ -297,14 +296,12 @@ bool where_find(const struct where *where, const struct object *object, GArray *
 static void hosts_find(Dwarf_Die *scope, const char *name, const char *host, GPtrArray *hosts,
 		       unsigned int depth, uintptr_t *last_seen)
 {
-	Dwarf_Die child;
-
-	if (depth > SCOPE_DEPTH_MAX || dwarf_child(scope, &child))
+	if (depth > SCOPE_DEPTH_MAX)
 		return;
-	do {
+	die_for_each_child(child, scope) {
 		const int tag = dwarf_tag(&child);
 
-		if (!die_is_unseen(&child, last_seen))
+		if (hosts->len > HOSTS_NAMED_MAX || !die_is_unseen(&child, last_seen))
 			return;
 		if (tag == DW_TAG_inlined_subroutine && host &&
 		    !g_strcmp0(dwarf_diename(&child), name) &&
@@ -312,7 +309,7 @@ static void hosts_find(Dwarf_Die *scope, const char *name, const char *host, GPt
 			g_ptr_array_add(hosts, (void *)host);
 		hosts_find(&child, name, tag == DW_TAG_subprogram ? dwarf_diename(&child) : host,
 			   hosts, depth + 1, last_seen);
-	} while (hosts->len <= HOSTS_NAMED_MAX && !dwarf_siblingof(&child, &child));
+	}
 }
 
 char *where_inlined(const struct where *where, const struct object *object)

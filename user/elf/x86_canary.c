@@ -69,7 +69,7 @@ static struct canary_store match_store(const uint8_t *at, uint8_t rex, uint8_t r
 	memcpy(&wide, displacement, sizeof(wide));
 	return (struct canary_store){ from_sp ? STORE_FROM_SP : STORE_FROM_BP,
 				      mode == 2 ? wide :
-				      mode	? sign_extend(*displacement, 8) :
+				      mode	? sign_extend_bits(*displacement, 8) :
 						  0 };
 }
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "heap/allocator.h"
 
-#include "elf/binary.h"
 #include "elf/dynamic.h"
 #include "elf/symbols.h"
 #include "model/pages.h"

@@ -183,15 +183,24 @@ static void name_arenas(struct space *space, const struct glibc *glibc)
 	marks_apply(marks, space, MARKS_ON_ANONYMOUS);
 }
 
+/* malloc's own totals settle any doubt. */
+static bool are_all(const struct blocks *blocks, const struct glibc *glibc)
+{
+	return blocks->bytes == glibc->mapped_bytes && blocks->found->len == glibc->mapped_count;
+}
+
 GArray *blocks_name(const struct peek *peek, struct space *space, const struct glibc *glibc,
 		    enum blocks_effort effort)
 {
 	struct blocks blocks;
 
 	name_arenas(space, glibc);
-	blocks = blocks_find(peek, space, glibc, effort);
-	/* malloc's own totals settle any doubt. */
-	if (blocks.bytes == glibc->mapped_bytes && blocks.found->len == glibc->mapped_count)
+	blocks = blocks_find(peek, space, glibc, BLOCKS_QUICK);
+	if (effort == BLOCKS_THOROUGH && !are_all(&blocks, glibc)) {
+		g_array_unref(blocks.found);
+		blocks = blocks_find(peek, space, glibc, effort);
+	}
+	if (are_all(&blocks, glibc))
 		array_for_each(struct part, block, blocks.found)
 			block->guess = false;
 	marks_apply(blocks.found, space, MARKS_ON_ANONYMOUS);

@@ -221,13 +221,6 @@ static void add_main_stretch(struct heap *heap, const struct space *space)
 		g_array_append_val(heap->stretches, stretch);
 }
 
-static int lowest_first(const void *first, const void *second)
-{
-	const struct stretch *a = first, *b = second;
-
-	return (a->range.start > b->range.start) - (a->range.start < b->range.start);
-}
-
 static void add_stretches(struct heap *heap, const struct space *space)
 {
 	add_main_stretch(heap, space);
@@ -240,7 +233,7 @@ static void add_stretches(struct heap *heap, const struct space *space)
 			g_array_append_val(heap->stretches, stretch);
 		}
 	}
-	g_array_sort(heap->stretches, lowest_first);
+	g_array_sort(heap->stretches, ranges_compare);
 	if (!heap->glibc->lost_arena)
 		return;
 	heap_add_stop(heap, heap->glibc->lost_arena, chunks_blame(space, heap->glibc->lost_arena),

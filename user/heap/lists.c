@@ -27,18 +27,10 @@ static bool cut(struct follower *follower, enum obstacle cause, const char *prob
 	return false;
 }
 
-static const struct stretch *stretch_at(const struct heap *heap, uint64_t address)
-{
-	array_for_each(const struct stretch, stretch, heap->stretches)
-		if (address >= stretch->range.start && address < stretch->range.end)
-			return stretch;
-	return NULL;
-}
-
 /* Whether a chunk could be here without the walk having seen it. */
 static bool is_unwalked(const struct heap *heap, uint64_t address)
 {
-	const struct stretch *stretch = stretch_at(heap, address);
+	const struct stretch *stretch = ranges_find(heap->stretches, address);
 
 	if (address != chunk_align(address, heap->glibc->word))
 		return false;
@@ -48,7 +40,7 @@ static bool is_unwalked(const struct heap *heap, uint64_t address)
 
 static struct chunk *read_stray(struct follower *follower, uint64_t address)
 {
-	const struct stretch *stretch = stretch_at(follower->heap, address);
+	const struct stretch *stretch = ranges_find(follower->heap->stretches, address);
 	const struct region *region = space_region_at(follower->space, address);
 	uint64_t header[4];
 	const size_t count = peek_words(follower->peek, address, header, 4);
@@ -211,7 +203,7 @@ static void follow_tcache(struct follower *follower, const struct tcache *tcache
 static void add_stray_top(struct follower *follower, unsigned int index)
 {
 	const struct arena_state *arena = &heap_arena(follower->heap, index)->state;
-	const struct stretch *stretch = stretch_at(follower->heap, arena->top);
+	const struct stretch *stretch = ranges_find(follower->heap->stretches, arena->top);
 	struct chunk top = { arena->top, 0, CHUNK_TOP, index, { UNKNOWN, UNKNOWN } }, *read;
 
 	if (!arena->system || (stretch && arena->top < stretch->walked.end))
@@ -253,13 +245,6 @@ static void follow_arena(struct follower *follower, unsigned int index)
 	}
 }
 
-static int lowest_first(const void *first, const void *second)
-{
-	const struct chunk *a = first, *b = second;
-
-	return (a->address > b->address) - (a->address < b->address);
-}
-
 static void merge_strays(struct heap *heap, GHashTable *strays)
 {
 	GHashTableIter each;
@@ -270,7 +255,7 @@ static void merge_strays(struct heap *heap, GHashTable *strays)
 	g_hash_table_iter_init(&each, strays);
 	while (g_hash_table_iter_next(&each, NULL, &stray))
 		g_array_append_vals(heap->chunks, stray, 1);
-	g_array_sort(heap->chunks, lowest_first);
+	g_array_sort(heap->chunks, ranges_compare);
 }
 
 static void check_all_listed(struct heap *heap)

@@ -6,8 +6,7 @@
 #include "model/space.h"
 
 struct peek {
-	/* Copies up to the first page that is not in RAM, and returns how much that was. */
-	size_t (*read)(void *context, uint64_t address, void *buffer, size_t size);
+	memory_reader *read;
 	void *context;
 	size_t word; /* 4 or 8 */
 };

@@ -4,18 +4,10 @@
 #include <errno.h>
 
 #include "elf/dynamic.h"
+#include "elf/loader_list.h"
 #include "elf/place.h"
 
-#define LINK_MAPS_MAX 65536
-
-/* The public start of struct link_map, in words. */
-enum {
-	L_ADDR,
-	L_NAME,
-	L_LD,
-	L_NEXT,
-	L_PUBLIC
-};
+#define SLOT_ARRAYS_MAX 65536
 
 /* An object's TLS is at a fixed distance below every thread pointer, or else in the table. */
 struct tls_module {
@@ -26,17 +18,12 @@ struct tls_module {
 static uint64_t find_link_map(const struct peek *peek, const struct space *space,
 			      const struct object *object)
 {
-	const struct object *loader;
-	const struct symbol *debug = place_find_symbol(space, "_r_debug", &loader);
-	uint64_t map = 0, fields[L_PUBLIC];
+	g_autoptr(GArray) entries = g_array_new(false, false, sizeof(struct loader_entry));
 
-	if (debug)
-		peek_words(peek, loader->bias + debug->start + peek->word, &map, 1);
-	for (unsigned int i = 0; i < LINK_MAPS_MAX && map; i++, map = fields[L_NEXT]) {
-		peek_words(peek, map, fields, L_PUBLIC);
-		if (fields[L_LD] >= object->start && fields[L_LD] < object->end)
-			return map;
-	}
+	loader_list_read(space, peek->read, peek->context, entries);
+	array_for_each(const struct loader_entry, entry, entries)
+		if (entry->dynamic >= object->start && entry->dynamic < object->end)
+			return entry->link_map;
 	return 0;
 }
 
@@ -70,7 +57,8 @@ static bool read_generation(const struct peek *peek, const struct space *space,
 	if (!global || !read_field(peek, space, loader->bias + global->start,
 				   "_thread_db_rtld_global__dl_tls_dtv_slotinfo_list", &list))
 		return false;
-	for (unsigned int i = 0; i < LINK_MAPS_MAX && peek_words(peek, list, header, HEADER); i++) {
+	for (unsigned int i = 0; i < SLOT_ARRAYS_MAX && peek_words(peek, list, header, HEADER);
+	     i++) {
 		if (index < header[LENGTH])
 			return peek_words(peek, list + (HEADER + 2 * index) * peek->word,
 					  &module->generation, 1);

@@ -26,6 +26,16 @@ unsigned int ranges_first_above(const void *items, unsigned int count, size_t si
 	return low;
 }
 
+void *ranges_find(const GArray *array, uint64_t address)
+{
+	const size_t size = g_array_get_element_size((GArray *)array);
+	const unsigned int index = ranges_first_above(array->data, array->len, size, address);
+	struct range *range =
+		index < array->len ? G_STRUCT_MEMBER_P(array->data, size * index) : NULL;
+
+	return range && range->start <= address ? range : NULL;
+}
+
 int ranges_compare(const void *first, const void *second)
 {
 	const uint64_t *a = first, *b = second;

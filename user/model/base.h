@@ -41,9 +41,13 @@ struct range {
  */
 unsigned int ranges_first_above(const void *items, unsigned int count, size_t size,
 				uint64_t address);
-
-/* Orders such structures by their start. */
+/* In a GArray of them, the one that holds the address; or NULL. */
+void *ranges_find(const GArray *array, uint64_t address);
+/* Orders such structures by their start; or any others that begin with an address. */
 int ranges_compare(const void *first, const void *second);
+
+/* Copies a target's memory up to the first page that is not in RAM. Returns how much that was. */
+typedef size_t memory_reader(void *context, uint64_t address, void *buffer, size_t size);
 
 /*
  * The one copy of a text, kept for good, so that names can be compared by address; NULL for NULL.
@@ -64,6 +68,11 @@ bool fail_errno(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 static inline uint64_t figure_add(uint64_t a, uint64_t b)
 {
 	return a == UNKNOWN || b == UNKNOWN ? UNKNOWN : a + b;
+}
+
+static inline int64_t sign_extend_bits(uint64_t value, unsigned int bits)
+{
+	return (int64_t)(value << (64 - bits)) >> (64 - bits);
 }
 
 /* "s" unless the count is one. */

@@ -7,6 +7,8 @@
 
 /* How many aliases and inner labels may lie between a symbol and an address inside it. */
 #define SYMBOL_LOOKBACK 32
+/* Two digits cover a library of 8 MiB. */
+#define DIGIT_BITS_MAX 12
 
 struct image *image_new(void)
 {
@@ -25,6 +27,8 @@ void image_free(struct image *image)
 	g_array_unref(image->spans);
 	if (image->symbols)
 		g_array_unref(image->symbols);
+	if (image->names)
+		g_string_chunk_free(image->names);
 	g_free(image);
 }
 
@@ -130,6 +134,13 @@ const struct section *image_section_named(const struct image *image, const char 
 	return NULL;
 }
 
+const char *image_keep_name(struct image *image, const char *name, size_t length)
+{
+	if (!image->names)
+		image->names = g_string_chunk_new(KIB);
+	return g_string_chunk_insert_len(image->names, name, (ssize_t)length);
+}
+
 static uint64_t symbol_key(const struct symbol *symbol)
 {
 	return symbol->type == STT_TLS ? UINT64_MAX : symbol->start;
@@ -144,35 +155,39 @@ static int alias_compare(const void *first, const void *second)
 }
 
 /* One stable pass of a radix sort. */
-static void sort_by_key_byte(struct symbol *to, const struct symbol *from, unsigned int count,
-			     unsigned int shift)
+static void sort_by_digit(struct symbol *to, const struct symbol *from, unsigned int count,
+			  unsigned int shift, unsigned int width)
 {
-	unsigned int next[UINT8_MAX + 2] = { 0 };
+	const unsigned int mask = (1U << width) - 1;
+	unsigned int next[(1U << DIGIT_BITS_MAX) + 1];
 
+	memset(next, 0, (mask + 2) * sizeof(*next));
 	for (unsigned int i = 0; i < count; i++)
-		next[(uint8_t)(symbol_key(&from[i]) >> shift) + 1]++;
-	for (unsigned int byte = 0; byte < UINT8_MAX; byte++)
-		next[byte + 1] += next[byte];
+		next[(symbol_key(&from[i]) >> shift & mask) + 1]++;
+	for (unsigned int digit = 0; digit < mask; digit++)
+		next[digit + 1] += next[digit];
 	for (unsigned int i = 0; i < count; i++)
-		to[next[(uint8_t)(symbol_key(&from[i]) >> shift)]++] = from[i];
+		to[next[symbol_key(&from[i]) >> shift & mask]++] = from[i];
 }
 
 /* By radix: with node's 100,000 symbols, comparing them was most of a command's time. */
 void image_sort_symbols(struct image *image)
 {
 	const unsigned int count = image->symbols->len;
+	/* A pass also takes time for each value that a digit can have. */
+	const unsigned int width = MIN(g_bit_storage(count), DIGIT_BITS_MAX);
 	struct symbol *symbols = (struct symbol *)image->symbols->data;
 	g_autofree struct symbol *other = g_new(struct symbol, count);
 	uint64_t bits = 1;
 
-	if (!count)
+	if (count < 2)
 		return;
 	/* One bit more than any address has is enough to put TLS last. */
 	for (unsigned int i = 0; i < count; i++)
 		bits |= symbols[i].start | symbols[i].start << 1;
-	for (unsigned int shift = 0; shift < 64 && bits >> shift; shift += 16) {
-		sort_by_key_byte(other, symbols, count, shift);
-		sort_by_key_byte(symbols, other, count, shift + 8);
+	for (unsigned int shift = 0; shift < 64 && bits >> shift; shift += 2 * width) {
+		sort_by_digit(other, symbols, count, shift, width);
+		sort_by_digit(symbols, other, count, MIN(shift + width, 63), width);
 	}
 	for (unsigned int first = 0, end = 1; first < count; first = end++) {
 		while (end < count && symbol_key(&symbols[end]) == symbol_key(&symbols[first]))

@@ -42,6 +42,7 @@ struct image {
 	GArray *segments, *sections, *spans; /* each ascending */
 	GArray *symbols; /* ascending, TLS last; NULL until symbols_load() */
 	unsigned int symbol_scans; /* made by symbols_find() until then */
+	GStringChunk *names; /* image_keep_name()'s */
 	const char *defect; /* what is wrong with the file, or NULL */
 	struct binary *binary; /* the open file; NULL for an image from a snapshot */
 };
@@ -57,6 +58,8 @@ const struct segment *image_segment_at(const struct image *image, uint64_t addre
 const struct section *image_section_at(const struct image *image, uint64_t address);
 const struct section *image_section_named(const struct image *image, const char *name);
 
+/* A copy that lives as long as the image. Symbols are too many to intern. */
+const char *image_keep_name(struct image *image, const char *name, size_t length);
 void image_sort_symbols(struct image *image);
 const struct symbol *image_symbol_at(const struct image *image, uint64_t address);
 const struct symbol *image_symbol_named(const struct image *image, const char *name);

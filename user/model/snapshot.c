@@ -2,7 +2,6 @@
 /* Each code_*() function both writes and reads its piece, so the two cannot drift apart. */
 #include "model/snapshot.h"
 
-#define LARGEST_PAGE_BITS 30
 /* Each costs far more memory than it takes in the file. */
 #define OBJECTS_MAX (1U << 20)
 
@@ -51,8 +50,8 @@ static unsigned int code_count(struct codec *codec, unsigned int count, size_t f
 	return codec->damaged ? 0 : count;
 }
 
-/* The size with the NUL, then the bytes; 0 for no string. */
-static void code_string(struct codec *codec, const char **text)
+/* The size with the NUL, then the bytes; 0 for no string. What is read points into the file's. */
+static void code_bytes(struct codec *codec, const char **text)
 {
 	const unsigned int size =
 		code_count(codec, codec->out && *text ? (unsigned int)strlen(*text) + 1 : 0, 1);
@@ -62,8 +61,15 @@ static void code_string(struct codec *codec, const char **text)
 		return;
 	}
 	require(codec, !size || !codec->at[size - 1]);
-	*text = size && !codec->damaged ? intern((const char *)codec->at) : NULL;
+	*text = size && !codec->damaged ? (const char *)codec->at : NULL;
 	codec->at += size;
+}
+
+static void code_string(struct codec *codec, const char **text)
+{
+	code_bytes(codec, text);
+	if (!codec->out)
+		*text = intern(*text);
 }
 
 static void code_name(struct codec *codec, const char **text)
@@ -140,7 +146,10 @@ static void code_image(struct codec *codec, struct image *image)
 		CODE(codec, symbol->size);
 		CODE(codec, symbol->type);
 		CODE(codec, symbol->rank);
-		code_name(codec, &symbol->name);
+		code_bytes(codec, &symbol->name);
+		require(codec, symbol->name);
+		if (!codec->out && symbol->name)
+			symbol->name = image_keep_name(image, symbol->name, strlen(symbol->name));
 	}
 }
 

@@ -9,6 +9,7 @@
 #define PAGE_BYTES (UINT64_C(1) << PAGE_BITS)
 #define HUGE_PAGE_BITS 21
 #define TABLE_INDEX_BITS 9
+#define LARGEST_PAGE_BITS (HUGE_PAGE_BITS + TABLE_INDEX_BITS)
 
 static inline uint64_t page_down(uint64_t address)
 {

@@ -91,9 +91,7 @@ static inline uint64_t bytes_mask(unsigned int size)
 
 static inline int64_t sign_extend(uint64_t value, unsigned int size)
 {
-	const uint64_t mask = bytes_mask(size);
-
-	return (int64_t)((value & mask) > mask / 2 ? value | ~mask : value & mask);
+	return sign_extend_bits(value, CHAR_BIT * CLAMP(size, 1, sizeof(value)));
 }
 
 #endif

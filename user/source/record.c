@@ -3,8 +3,6 @@
 
 #include "model/x86.h"
 
-#define LARGEST_PAGE_BITS (HUGE_PAGE_BITS + TABLE_INDEX_BITS)
-
 static bool follows(uint64_t *floor, uint64_t start, uint64_t end, uint64_t unit)
 {
 	const bool sound = *floor <= start && start < end && (start | end) % unit == 0;
