@@ -50,14 +50,14 @@ assert_glibc_names() {
 }
 
 @test "names: 32-bit, static, glibc 2.41 and musl" {
-	local libraries=$VMVIEW_DEBIAN13/usr/lib/x86_64-linux-gnu program
+	local program
 
 	for program in named-32 named-static; do
 		start_target "$program"
 		run -0 vmview map "$PID" --json
 		assert_glibc_names
 	done
-	start_target "$libraries/ld-linux-x86-64.so.2" --library-path "$libraries" "$TARGETS/named"
+	start_target "${ON_GLIBC_241[@]}" "$TARGETS/named"
 	run -0 vmview map "$PID" --json --source=procfs
 	assert_glibc_names
 

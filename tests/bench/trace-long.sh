@@ -15,7 +15,7 @@ peak "$count faults and calls" "$TARGETS/storm" churn 1 $((count / 12))
 count=$(size 5000 50)
 peak "$count processes" bash -c 'for ((i = 0; i < $0; i++)); do (:); done' "$count"
 cd "$(mktemp -d)" || return
-count=$(size 300000 100)
+count=$(size 120000 100)
 peak "$count files" "$TARGETS/storm" files 1 "$count"
 count=$(size 2000 100)
 peak "$count libraries" "$TARGETS/plugins" "$TARGETS/reloaded.so" "$count"
