@@ -8,6 +8,7 @@
 #include "cmd/output.h"
 #include "elf/x86_disassembler.h"
 #include "view/console.h"
+#include "view/draft.h"
 #include "view/step.h"
 
 #define CONTROL_D 4
@@ -82,12 +83,11 @@ static void session_draw(struct session *session)
 {
 	AUTO(term) term = options_term(session->options, stdout);
 	g_autofree char *text = NULL;
-	size_t size = 0;
+	struct draft draft;
 
 	session->screen.height = console_height();
-	term->out = open_memstream(&text, &size);
-	step_screen_show(term, &session->screen);
-	fclose(term->out);
+	step_screen_show(draft_begin(&draft, term), &session->screen);
+	text = draft_end(&draft);
 	console_take(true);
 	console_paint(text);
 	session->screen.message = NULL;
