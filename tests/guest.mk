@@ -2,7 +2,8 @@
 # Everything that boots the guest. Each target installs its packages first and builds in a second
 # make, which then finds the libraries that the first could not.
 
-PARALLEL_MAKE = $(MAKE) $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+# The + marks the line as recursive, or the second make would not share the jobs of the first.
+PARALLEL_MAKE = +$(MAKE) $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 GUEST_NEEDS = build/vmview labs build/kmod/$(KERNEL)/vmview.ko
 
 # packages-GROUP-GROUP...
