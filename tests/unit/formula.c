@@ -23,6 +23,10 @@ static void formulas_have_values(void **state G_GNUC_UNUSED)
 	static const char *const cases[][2] = {
 		{ "1 + 2 * 3 - 8K / 1024", "-1" },
 		{ "(1 + 2) * -3", "-9" },
+		{ "-7 / 2", "-3" },
+		{ "-7 / -2", "3" },
+		{ "-7 % 4", "-3" },
+		{ "0X1F + 1", "0x20" },
 		{ "$base + 16", "0x1010" },
 		{ ".runs[1].start - $base", "8192" },
 		{ ".runs[-1].state", "swap" },
@@ -49,10 +53,17 @@ static void formulas_have_values(void **state G_GNUC_UNUSED)
 
 static void only_what_is_known_can_hold(void **state G_GNUC_UNUSED)
 {
-	static const char *const holding[] = { "104 about 100", "0x10 == 16", "2 <= 2",
-					       "\"abc\" has \"b\"", "1 != 2" };
-	static const char *const failing[] = { "106 about 100", "2 < 2", "$unset == $unset",
-					       ".missing != 1", "\"a\" < \"b\"" };
+	static const char *const holding[] = { "104 about 100",
+					       "0x10 == 16",
+					       "2 <= 2",
+					       "\"abc\" has \"b\"",
+					       "1 != 2",
+					       "-104 about -100",
+					       "0xffffffffff600000 > 0x1000" };
+	static const char *const failing[] = {
+		"106 about 100", "2 < 2",	    "$unset == $unset",		  ".missing != 1",
+		"\"a\" < \"b\"", "-106 about -100", "0xffffffffff600000 < 0x1000"
+	};
 	AUTO(scope) scope = scope_new(fetch_example, NULL);
 	struct comparison comparison;
 
