@@ -179,6 +179,24 @@ broken_lesson() {
 	assert_line --partial "vmview: $WORK/lesson:$1"
 }
 
+@test "lab: a lesson reads the same however it was saved, or is refused" {
+	local end
+
+	echo 'all:' >"$WORK/Makefile"
+	for end in '\n' '\r'; do
+		printf "%b$end" '\xef\xbb\xbfabout One' '  line' 'Needs root  swap' 'check\xc2\xa01 == 2' \
+			'\t:: It is.' >"$WORK/lesson"
+		run -1 vmview lab --json "$WORK"
+		assert_json '[.about, .failed, .items[].text]' '["One line",1,"It is."]'
+	done
+	printf 's\0t\0e\0p\0' >"$WORK/lesson"
+	run -1 vmview lab "$WORK"
+	assert_output --partial 'has a NUL byte'
+	: >"$WORK/lesson"
+	run -1 vmview lab "$WORK"
+	assert_output --partial 'is empty'
+}
+
 @test "lab: misuse, and a broken lesson, are named" {
 	run -2 vmview lab caw
 	assert_output --partial "no lab is called 'caw'"
@@ -189,6 +207,10 @@ broken_lesson() {
 
 	echo 'all:' >"$WORK/Makefile"
 	broken_lesson "2: 'sing' is not a directive" 'step One' 'sing loudly'
+	broken_lesson '1: an indented line continues a directive' '  step One' '  check 1 == 2 :: It is.'
+	broken_lesson '2: this is not UTF-8' 'step One' $'say caf\xe9'
+	broken_lesson "1: '5th' is not a whole number" 'order 5th'
+	broken_lesson "1: 'a-b' is no name" 'let a-b = 1'
 	broken_lesson "1: 'luck' is nothing that a lab can need" 'needs luck'
 	broken_lesson '1: the program ended, with status 3,' 'start sh -c "exit 3"'
 	broken_lesson "2: 'vmview map nonsense' failed: vmview: 'nonsense' is not a pid" \

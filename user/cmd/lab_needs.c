@@ -52,7 +52,9 @@ char *lab_needs_lacking(const char *names, const struct options *options, GError
 	for (char **word = words; *word; word++) {
 		size_t i = 0;
 
-		while (i < G_N_ELEMENTS(needs) && !g_str_equal(*word, needs[i].name))
+		if (!**word)
+			continue;
+		while (i < G_N_ELEMENTS(needs) && g_ascii_strcasecmp(*word, needs[i].name))
 			i++;
 		if (i == G_N_ELEMENTS(needs)) {
 			fail(error, EINVAL, "'%s' is nothing that a lab can need", *word);

@@ -12,6 +12,7 @@
 #define EXIT_CANNOT_RUN 77
 
 struct session {
+	const struct lesson *lesson;
 	struct stage *stage;
 	struct lab_view *view;
 	struct lab_score score;
@@ -99,6 +100,9 @@ static bool session_let(const struct session *session, char *text, GError **erro
 
 	if (!formula || !formula_evaluate(session->stage->scope, formula, &value, error))
 		return false;
+	if (!scope_is_name(text))
+		return fail(error, EINVAL,
+			    "'%s' is no name: write a letter, then letters, digits or _", text);
 	scope_set(session->stage->scope, text, value);
 	return true;
 }
@@ -122,52 +126,56 @@ static bool session_pin(const struct session *session, const char *what, GError 
 	return true;
 }
 
-static bool session_perform(struct session *session, const struct directive *directive,
+/* For the verbs whose text is shown or run, with the value of each variable in its place. */
+static bool session_present(const struct session *session, enum verb verb, const char *raw,
 			    GError **error)
 {
 	struct stage *stage = session->stage;
-	g_autofree char *text = g_strdup(directive->text->str);
-	g_autofree char *expanded = NULL;
+	g_autofree char *text = scope_expand(stage->scope, raw);
 
-	if (directive->verb != VERB_TABLE)
-		g_strdelimit(text, "\n", ' ');
-	expanded = scope_expand(stage->scope, text);
+	switch (verb) {
+	case VERB_RUN:
+		return stage_run(stage, text, error);
+	case VERB_START:
+		return stage_start(stage, text, error);
+	case VERB_SHOW:
+		return stage_show(stage, text, error);
+	case VERB_ASK:
+		stage_ask(stage, text);
+		return true;
+	case VERB_STEP:
+		lab_view_step(session->view, text);
+		return true;
+	default:
+		lab_view_text(session->view, verb, text);
+		return true;
+	}
+}
+
+static bool session_perform(struct session *session, const struct directive *directive,
+			    GError **error)
+{
+	g_autofree char *text = g_strdup(directive->text->str);
+
 	switch (directive->verb) {
+	case VERB_ABOUT:
+	case VERB_ORDER:
+		return true;
 	case VERB_NEEDS:
 		return session_needs(session, text, error);
 	case VERB_PIN:
 		return session_pin(session, text, error);
 	case VERB_SOURCE:
 		return session_source(session, text, error);
-	case VERB_RUN:
-		return stage_run(stage, expanded, error);
-	case VERB_START:
-		return stage_start(stage, expanded, error);
 	case VERB_NEXT:
-		return stage_next(stage, error);
-	case VERB_SHOW:
-		return stage_show(stage, expanded, error);
+		return stage_next(session->stage, error);
 	case VERB_LET:
 		return session_let(session, text, error);
 	case VERB_CHECK:
 		return session_check(session, text, error);
-	case VERB_ASK:
-		stage_ask(stage, expanded);
-		break;
-	case VERB_STEP:
-		lab_view_step(session->view, expanded);
-		break;
-	case VERB_SAY:
-	case VERB_TEXTBOOK:
-	case VERB_TODAY:
-	case VERB_TABLE:
-		lab_view_text(session->view, directive->verb, expanded);
-		break;
-	case VERB_ABOUT:
-	case VERB_ORDER:
-		break;
+	default:
+		return session_present(session, directive->verb, text, error);
 	}
-	return true;
 }
 
 /* The reader gets time before each step, and between a prediction and what tests it. */
@@ -192,7 +200,7 @@ static void session_advance(struct session *session, const struct directive *dir
 	if (session->pauses && pauses_between(session->view->last, verb))
 		session_pause(session);
 	if (!session->score.quit && !session_perform(session, directive, error))
-		g_prefix_error(error, "%s/lesson:%u: ", session->stage->directory, directive->line);
+		lesson_blame(session->lesson, directive->line, error);
 	fflush(stdout);
 }
 
@@ -201,6 +209,7 @@ int lab_session_run(const struct lesson *lesson, bool build, const struct option
 {
 	AUTO(stage) stage = stage_new(options, lesson->directory, view);
 	struct session session = {
+		.lesson = lesson,
 		.stage = stage,
 		.view = view,
 		.pauses = !view->json && isatty(STDIN_FILENO) && isatty(STDOUT_FILENO),

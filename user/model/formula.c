@@ -48,6 +48,11 @@ void scope_free(struct scope *scope)
 	g_free(scope);
 }
 
+bool scope_is_name(const char *text)
+{
+	return g_ascii_isalpha(*text) && !text[strspn(text, NAME_CHARACTERS)];
+}
+
 void scope_set(struct scope *scope, const char *name, struct value value)
 {
 	g_hash_table_insert(scope->variables, g_strdup(name), g_memdup2(&value, sizeof(value)));

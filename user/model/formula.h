@@ -17,6 +17,8 @@ typedef char *scope_fetcher(void *context, GError **error);
 struct scope *scope_new(scope_fetcher *fetch, void *context);
 void scope_free(struct scope *scope);
 DEFINE_CLEANUP(scope)
+/* Whether $ can stand before it. */
+bool scope_is_name(const char *text);
 void scope_set(struct scope *scope, const char *name, struct value value);
 /* The next path fetches its JSON anew. */
 void scope_forget_json(struct scope *scope);

@@ -3,6 +3,9 @@
 
 #include <errno.h>
 
+#define BYTE_ORDER_MARK "\ufeff"
+#define NO_BREAK_SPACE "\u00a0"
+
 static const char *const verb_names[] = {
 	[VERB_ABOUT] = "about", [VERB_ORDER] = "order",	      [VERB_NEEDS] = "needs",
 	[VERB_PIN] = "pin",	[VERB_STEP] = "step",	      [VERB_SOURCE] = "source",
@@ -17,58 +20,94 @@ const char *verb_name(enum verb verb)
 	return verb_names[verb];
 }
 
-static bool lesson_add_line(struct lesson *lesson, char *line, unsigned int number)
+static bool lesson_continue(struct lesson *lesson, const char *line, GError **error)
 {
-	GArray *directives = lesson->directives;
-	const bool continues = g_ascii_isspace(*line) && directives->len;
+	const GArray *directives = lesson->directives;
+	const struct directive *last;
+
+	if (!directives->len)
+		return fail(error, EINVAL,
+			    "an indented line continues a directive, and none comes before it");
+	last = &g_array_index(directives, struct directive, directives->len - 1);
+	if (last->text->len)
+		g_string_append_c(last->text, last->verb == VERB_TABLE ? '\n' : ' ');
+	g_string_append(last->text, line);
+	return true;
+}
+
+static bool lesson_add_line(struct lesson *lesson, char *line, unsigned int number, GError **error)
+{
+	const bool indented = g_ascii_isspace(*line);
 	const char *word;
 
+	if (!g_utf8_validate(line, -1, NULL))
+		return fail(error, EILSEQ, "this is not UTF-8; save the file in that encoding");
 	line = g_strstrip(g_strdelimit(line, "\t", ' '));
 	if (!*line || *line == '#')
 		return true;
-	if (continues) {
-		g_string_append_printf(
-			g_array_index(directives, struct directive, directives->len - 1).text,
-			"\n%s", line);
-		return true;
-	}
+	if (indented)
+		return lesson_continue(lesson, line, error);
 	word = strsep(&line, " ");
 	for (enum verb verb = 0; verb < G_N_ELEMENTS(verb_names); verb++) {
-		if (g_str_equal(word, verb_names[verb])) {
+		if (!g_ascii_strcasecmp(word, verb_names[verb])) {
 			const struct directive directive = {
 				verb, number, g_string_new(line ? g_strchug(line) : NULL)
 			};
 
-			g_array_append_val(directives, directive);
+			g_array_append_val(lesson->directives, directive);
 			return true;
 		}
 	}
-	return false;
+	return fail(error, EINVAL, "'%s' is not a directive", word);
+}
+
+/* Editors differ in how a file begins and its lines end, and text from a web page in its spaces. */
+static char **lines_of(const char *text)
+{
+	g_auto(GStrv) pieces = g_strsplit(
+		text + (g_str_has_prefix(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0),
+		NO_BREAK_SPACE, -1);
+	g_autofree char *plain = g_strjoinv(" ", pieces);
+
+	return g_regex_split_simple("\r\n?|\n", plain, G_REGEX_RAW, 0);
 }
 
 struct lesson *lesson_parse(const char *directory, const char *text, GError **error)
 {
 	AUTO(lesson) lesson = g_new0(struct lesson, 1);
-	g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+	g_auto(GStrv) lines = lines_of(text);
 
 	lesson->name = g_path_get_basename(directory);
 	lesson->directory = g_strdup(directory);
 	lesson->about = "";
 	lesson->directives = g_array_new(false, false, sizeof(struct directive));
 	for (unsigned int i = 0; lines[i]; i++) {
-		if (!lesson_add_line(lesson, lines[i], i + 1)) {
-			fail(error, EINVAL, "%s/lesson:%u: '%s' is not a directive", directory,
-			     i + 1, lines[i]);
+		if (!lesson_add_line(lesson, lines[i], i + 1, error)) {
+			lesson_blame(lesson, i + 1, error);
 			return NULL;
 		}
+	}
+	if (!lesson->directives->len) {
+		fail(error, EINVAL, "%s/lesson is empty: it has no directive", directory);
+		return NULL;
 	}
 	array_for_each(const struct directive, directive, lesson->directives) {
 		if (directive->verb == VERB_ABOUT)
 			lesson->about = directive->text->str;
-		if (directive->verb == VERB_ORDER)
-			lesson->order = g_ascii_strtoull(directive->text->str, NULL, 10);
+		if (directive->verb == VERB_ORDER &&
+		    !g_ascii_string_to_unsigned(directive->text->str, 10, 0, UINT32_MAX,
+						&lesson->order, NULL)) {
+			fail(error, EINVAL, "'%s' is not a whole number", directive->text->str);
+			lesson_blame(lesson, directive->line, error);
+			return NULL;
+		}
 	}
 	return g_steal_pointer(&lesson);
+}
+
+void lesson_blame(const struct lesson *lesson, unsigned int line, GError **error)
+{
+	g_prefix_error(error, "%s/lesson:%u: ", lesson->directory, line);
 }
 
 void lesson_free(struct lesson *lesson)

@@ -28,7 +28,7 @@ enum verb {
 struct directive {
 	enum verb verb;
 	unsigned int line;
-	GString *text; /* its lines, joined by newlines */
+	GString *text; /* its lines, joined by spaces; in a table, by newlines */
 };
 
 struct lesson {
@@ -42,6 +42,8 @@ struct lesson {
 struct lesson *lesson_parse(const char *directory, const char *text, GError **error);
 void lesson_free(struct lesson *lesson);
 DEFINE_CLEANUP(lesson)
+/* Puts the file and the line before the error's message. */
+void lesson_blame(const struct lesson *lesson, unsigned int line, GError **error);
 
 const char *verb_name(enum verb verb);
 

@@ -31,6 +31,7 @@ char *lab_files_read(const char *directory, const char *name, GError **error)
 	g_autofree char *path = g_build_filename(directory, name, NULL);
 	struct stat status;
 	char *text = NULL;
+	size_t size = 0;
 
 	invoker_enter();
 	if (stat(path, &status))
@@ -38,8 +39,13 @@ char *lab_files_read(const char *directory, const char *name, GError **error)
 	else if (!S_ISREG(status.st_mode) || (uint64_t)status.st_size > TEXT_BYTES_MAX)
 		fail(error, EFBIG, "%s is not a regular file of at most 1M", path);
 	else
-		g_file_get_contents(path, &text, NULL, error);
+		g_file_get_contents(path, &text, &size, error);
 	invoker_leave();
+	if (text && strlen(text) != size) {
+		fail(error, EILSEQ, "%s has a NUL byte, as UTF-16 does; save it as UTF-8 text",
+		     path);
+		g_clear_pointer(&text, g_free);
+	}
 	return text;
 }
 
@@ -97,9 +103,8 @@ struct lesson *lab_files_open(const char *name, GError **error)
 
 static bool is_source(const char *name)
 {
-	static const char *const patterns[] = {
-		"*.c", "*.h", "*.py", "*.mk", "Makefile", "lesson"
-	};
+	static const char *const patterns[] = { "*.c",	"*.cc", "*.cpp",    "*.S",   "*.h",
+						"*.py", "*.mk", "Makefile", "lesson" };
 
 	for (size_t i = 0; i < G_N_ELEMENTS(patterns); i++)
 		if (g_pattern_match_simple(patterns[i], name))

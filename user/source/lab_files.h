@@ -11,7 +11,7 @@ GPtrArray *lab_files_list(GError **error);
 bool lab_files_is_path(const char *name);
 struct lesson *lab_files_open(const char *name, GError **error);
 char *lab_files_read(const char *directory, const char *name, GError **error);
-/* Makes the directory, which may exist if empty, and copies all that is not built into it. */
+/* Makes the directory, which may exist if empty, and copies the sources and the lesson into it. */
 bool lab_files_copy(const struct lesson *lesson, const char *directory, GError **error);
 
 #endif

@@ -10,11 +10,10 @@
 /* Prose is hard to read in long lines, however wide the terminal. */
 static void put_prose(struct term *term, unsigned int indent, const char *text)
 {
-	g_autofree char *joined = g_strdelimit(g_strdup(text), "\n", ' ');
 	const unsigned int width = term->width;
 
 	term->width = MIN(width, PROSE_WIDTH_MAX);
-	term_paragraph(term, indent, "%s", joined);
+	term_paragraph(term, indent, "%s", text);
 	term->width = width;
 }
 
