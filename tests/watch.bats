@@ -23,6 +23,15 @@ screen_matches() {
 	screen_has '' && [[ $output =~ $1 ]]
 }
 
+# ncurses sends a screen in pieces, so that one line being there says nothing of the others.
+await_match() {
+	wait_until screen_matches "$1"
+}
+
+cursor_is_on() {
+	[[ $(terminal display -p '#{cursor_character}') == "$1" ]]
+}
+
 # go_to ADDRESS
 go_to() {
 	press / "$1" Enter "virtual $1 "
@@ -49,20 +58,20 @@ cost_so_far() {
 	before=${FACT[faults]}
 	watch_in_terminal vmview watch --lights=all "$PID"
 	go_to "${FACT[lamps]}"
-	assert_output --partial "${FACT[lamps]#0x}▶█··········█"$'\n'
-	assert_output --partial "→ physical 0x$(frame_of "$PID" "${FACT[lamps]}")000"
+	await_screen "${FACT[lamps]#0x}▶█··········█"$'\n'
+	await_screen "→ physical 0x$(frame_of "$PID" "${FACT[lamps]}")000"
 
 	advance_target
 	await_screen '▶█·NN·Z·····█'
-	assert_output --regexp 'N demand-zero [0-9]+  Z zero-page 1'
+	await_match 'N demand-zero [0-9]+  Z zero-page 1'
 	await_screen "  $((FACT[faults] - before)) faults  "
 	printf -v page %#x $((FACT[lamps] + 2 * 4096))
 	press Right Right "virtual $page → physical 0x$(frame_of "$PID" "$page")000"
-	assert_output --partial 'write demand-zero by main'
-	assert_equal "$(terminal display -p '#{cursor_character}')" N
+	await_screen 'write demand-zero by main'
+	wait_until cursor_is_on N
 	assert_regex "$(terminal capture-pane -ep)" $'7m\e''\[32m[^N]*NN'
 	press Enter 'any '
-	assert_output --regexp "PTE\[$((page / 4096 % 512))\] +[0-9a-f]*$(frame_of "$PID" "$page")[0-9a-f]{3}"
+	await_match "PTE\[$((page / 4096 % 512))\] +[0-9a-f]*$(frame_of "$PID" "$page")[0-9a-f]{3}"
 
 	press x Space ' paused'
 	advance_target
@@ -74,11 +83,11 @@ cost_so_far() {
 	advance_target
 	await_screen "CHILD ${FACT[child]}"
 	go_to "${FACT[lamps]}"
-	wait_until screen_matches '▶R·NN·Z··N··- +│C·▓▓·0··▓···'
+	await_match '▶R·NN·Z··N··- +│C·▓▓·0··▓···'
 	await_screen 'child: another frame; write cow-reuse'
 	press Right Right 'child: same frame'
 	press Tab 'parent: same frame'
-	assert_output --regexp '│R·NN·Z··N··- +▶C·▓▓·0··▓···'
+	await_match '│R·NN·Z··N··- +▶C·▓▓·0··▓···'
 
 	kill -USR1 "$PID"
 	await_screen 'exited with status 7'
@@ -95,7 +104,7 @@ cost_so_far() {
 	go_to "${FACT[lamps]}"
 	advance_target
 	await_screen '▶█·██·0·····█'
-	assert_output --partial 'Latest: '
+	await_screen 'Latest: '
 
 	# A busy machine only lengthens the time, in which both may then rise in proportion.
 	began=$SECONDS
@@ -114,10 +123,10 @@ cost_so_far() {
 	cd /scratch/student
 	start_user_target lamps "$name"
 	watch_in_terminal env NO_COLOR=1 "${AS_USER[@]}" vmview watch --ascii --lights=all "$PID"
-	assert_output --partial 'Polling, so no causes: tracing needs root'
-	assert_output --partial '\x1b[31m\x1b]2;x\x07\x0a\xe4\xb8\xad  pid'
+	await_screen 'Polling, so no causes: tracing needs root'
+	await_screen '\x1b[31m\x1b]2;x\x07\x0a\xe4\xb8\xad  pid'
 	go_to "${FACT[lamps]}"
-	assert_output --partial '> in RAM, frame unknown'
+	await_screen '> in RAM, frame unknown'
 	advance_target
 	await_screen '>#.++.0.....#'
 	LC_ALL=C refute_output --regexp $'[^ -~\n]'
@@ -130,16 +139,16 @@ cost_so_far() {
 	press -N 16 Right "virtual ${FACT[oasis]} "
 	press + '4G a cell'
 	press ++++++++++ '4K a cell'
-	assert_output --regexp "virtual ${FACT[oasis]} "
-	assert_output --regexp '>\.*#\.*'$'\n'
+	await_match "virtual ${FACT[oasis]} "
+	await_match '>\.*#\.*'$'\n'
 	press -- - '16K a cell'
 
 	terminal resize-window -x 40 -y 10
 	await_screen 'too small'
 	terminal resize-window -x 132 -y 50
-	wait_until screen_matches '[-^]{100}'
-	assert_regex "$(terminal capture-pane -p -S 49)" '^q quit'
-	assert_output --partial 'file   \x1b[31m\x1b]2;x'
+	await_match '[-^]{100}'
+	await_match $'^([^\n]*\n){49}q quit'
+	await_screen 'file   \x1b[31m\x1b]2;x'
 	press / nonesuch Enter "'nonesuch' is no hexadecimal address"
 	advance_target
 	advance_target
@@ -152,17 +161,17 @@ cost_so_far() {
 	# shellcheck disable=SC2016
 	watch_in_terminal vmview watch --hold --lights=all -- \
 		bash -c 'read -r word; printf "got\t\033[1m%s\n" "$word"; exit 3'
-	assert_output --regexp '^bash  pid [0-9]+ .* 0 faults +held'
+	await_match '^bash  pid [0-9]+ .* 0 faults +held'
 	refute_output --partial libc
 	press s 'held after execve'
 	press s 'held after brk'
-	wait_until screen_matches 'data +ld\.so[^K]*K.[^ ]*P.*text +ld\.so[^K]*K.[^ ]*F'
+	await_match 'data +ld\.so[^K]*K.[^ ]*P.*text +ld\.so[^K]*K.[^ ]*F'
 	press Space i lamp Enter 'exited with status 3'
 	await_screen 'Output: got     lamp'
 	press / environ Enter Enter 'The process has ended'
-	assert_output --regexp 'environ +virtual 0x[0-9a-f]+ → physical 0x'
+	await_match 'environ +virtual 0x[0-9a-f]+ → physical 0x'
 	press x q 'status 3'
-	assert_output --partial $'got     lamp\nstatus 3'
+	await_screen $'got     lamp\nstatus 3'
 }
 
 @test "watch: the terminal is given back after q, a signal and a suspension" {
