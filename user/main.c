@@ -18,13 +18,15 @@ static const struct command *const commands[] = {
 static void print_help(FILE *out)
 {
 	fputs("Usage: vmview [COMMAND] [OPTION...] TARGET\n"
-	      "Show what a Linux process's memory really is.\n\n",
+	      "Show what a Linux process's memory really is.\n"
+	      "TARGET is a pid, --at WHERE -- PROGRAM..., or --from SNAPSHOT.\n\n",
 	      out);
 	for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
 		fprintf(out, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
 	fputs("\nExamples:\n"
 	      "  vmview $$                    this shell's address space (map is the default)\n"
 	      "  vmview pages $$ heap         which of its heap's pages are in RAM\n"
+	      "  vmview why -- ./a.out        why it crashes\n"
 	      "  sudo vmview trace -- ls      watch ls fault itself in\n\n"
 	      "'vmview COMMAND --help' gives each command's options.\n",
 	      out);
@@ -44,8 +46,10 @@ static const struct command *take_command(int *argc, char ***argv)
 				return commands[i];
 			}
 		}
-		if (g_ascii_isalpha(args[word][0]) && word == 1)
-			command_misuse("'%s' is neither a command nor a pid; see --help", args[1]);
+		if (word == 1 && g_ascii_isalpha(*args[1]) && access(args[1], F_OK))
+			command_misuse(
+				"'%s' is neither a command (see --help) nor a pid (see pgrep)",
+				args[1]);
 		if (g_str_equal(args[word], "--at") || g_str_equal(args[word], "--from"))
 			word++;
 	}
@@ -62,8 +66,12 @@ static int run(int argc, char **argv)
 		return EXIT_MISUSE;
 	}
 	if (g_strv_contains((const char *[]){ "--help", "-h", "help", NULL }, argv[1])) {
-		print_help(stdout);
-		return EXIT_SUCCESS;
+		if (argc == 2 || !g_ascii_isalpha(*argv[2])) {
+			print_help(stdout);
+			return EXIT_SUCCESS;
+		}
+		argv[1] = argv[2];
+		argv[2] = "--help";
 	}
 	if (g_str_equal(argv[1], "--version")) {
 		puts("vmview " VMVIEW_VERSION);

@@ -8,7 +8,8 @@ enum {
 	OPTION_ASCII,
 	OPTION_BRIEF,
 	OPTION_COLOR,
-	OPTION_SOURCE
+	OPTION_SOURCE,
+	OPTION_USAGE
 };
 
 struct parse {
@@ -87,10 +88,22 @@ static error_t parse_common(int key, char *text, struct argp_state *state)
 	case OPTION_SOURCE:
 		options->source = options_choice("--source", text, sources);
 		break;
+	case OPTION_USAGE:
+		argp_state_help(state, stdout, ARGP_HELP_USAGE | ARGP_HELP_EXIT_OK);
+		break;
+	case 'h':
+		argp_state_help(state, stdout, ARGP_HELP_STD_HELP);
+		break;
 	default:
 		return ARGP_ERR_UNKNOWN;
 	}
 	return 0;
+}
+
+/* Drops argp's remark on the arguments of short options. */
+static char *filter_help(int key, const char *text, void *input G_GNUC_UNUSED)
+{
+	return key == ARGP_KEY_HELP_DUP_ARGS_NOTE ? NULL : (char *)text;
 }
 
 struct options options_parse(const struct argp *own, void *input, int argc, char **argv)
@@ -104,10 +117,13 @@ struct options options_parse(const struct argp *own, void *input, int argc, char
 		  .doc = "always, never, or auto: on a terminal, unless NO_COLOR is set" },
 		{ "source", OPTION_SOURCE, "FROM",
 		  .doc = "module, procfs, or auto: the module when it can be used" },
+		{ "help", 'h', .doc = "Show this help" },
+		{ "usage", OPTION_USAGE, .doc = "Show the options on one line" },
 		{ 0 },
 	};
 	const struct argp_child children[] = { { .argp = own }, { 0 } };
-	const struct argp argp = { common, parse_common, .children = children };
+	const struct argp argp = { common, parse_common, .children = children,
+				   .help_filter = filter_help };
 	struct parse parse = { .input = input };
 	int count = 1, first;
 
@@ -120,7 +136,7 @@ struct options options_parse(const struct argp *own, void *input, int argc, char
 		argv[count] = NULL;
 	}
 	argp_err_exit_status = EXIT_MISUSE;
-	argp_parse(&argp, count, argv, 0, &first, &parse);
+	argp_parse(&argp, count, argv, ARGP_NO_HELP, &first, &parse);
 	parse.options.args = argv + first;
 	return parse.options;
 }
@@ -161,6 +177,8 @@ pid_t options_pid(const char *text)
 
 	if (!text)
 		command_misuse("which process? Give its pid, or see --help");
+	if (g_ascii_isalpha(*text))
+		command_misuse("'%s' is not a pid; pgrep finds one by name", text);
 	if (!parse_number(text, 10, INT_MAX, &pid) || !pid)
 		command_misuse("'%s' is not a pid; see --help", text);
 	return (pid_t)pid;

@@ -31,6 +31,18 @@ static error_t parse_subject(int key, char *text, struct argp_state *state)
 	return 0;
 }
 
+/* A file in a pid's place is a program or a snapshot. */
+static pid_t subject_pid(const char *text, bool runs_on)
+{
+	if (text && !g_ascii_isdigit(*text) && g_file_test(text, G_FILE_TEST_IS_REGULAR)) {
+		if (g_file_test(text, G_FILE_TEST_IS_EXECUTABLE))
+			command_misuse("'%s' is not a pid; to run it, write: %s-- %s", text,
+				       runs_on ? "" : "--at main ", text);
+		command_misuse("'%s' is not a pid; a snapshot goes after --from", text);
+	}
+	return options_pid(text);
+}
+
 static void subject_check(struct subject *subject, bool runs_on)
 {
 	const struct destination *destination = &subject->destination;
@@ -51,7 +63,7 @@ static void subject_check(struct subject *subject, bool runs_on)
 	if (destination->hit || (destination->finish && !options->command))
 		command_misuse("--hit and --finish go with --at WHERE -- COMMAND");
 	if (!subject->snapshot && !options->command)
-		subject->pid = options_pid(*options->args++);
+		subject->pid = subject_pid(*options->args++, runs_on);
 }
 
 static struct subject *subject_new(const struct argp *own, void *input, int argc, char **argv,

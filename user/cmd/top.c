@@ -28,10 +28,12 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 
 	switch (key) {
 	case OPTION_SORT:
-		/* The column is headed OWN, and the JSON field is "private". */
-		request->sort = g_ascii_strcasecmp(text, "own") ?
-					options_choice("--sort", text, keys) :
-					SORT_PRIVATE;
+		/* Two columns have other headings than their JSON fields. */
+		request->sort = options_choice("--sort",
+					       !g_ascii_strcasecmp(text, "own")	    ? "private" :
+					       !g_ascii_strcasecmp(text, "command") ? "comm" :
+										      text,
+					       keys);
 		break;
 	case OPTION_BY:
 		request->by_library = options_choice("--by", text, views);
