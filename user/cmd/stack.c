@@ -152,10 +152,9 @@ static void note_stop(struct space *space, const GPtrArray *threads)
 		stopped |= ((struct thread *)g_ptr_array_index(threads, i))->capture ==
 			   CAPTURE_STOPPED;
 	if (stopped)
-		space_note(
-			space,
-			"The process was stopped briefly with ptrace. The module needs no stop: %s.",
-			module_check(&refusal) ? "leave out --source=procfs" : refusal->message);
+		space_note(space, "The process was stopped briefly with ptrace, since %s.",
+			   module_check(&refusal) ? "--source=procfs rules out the module" :
+						    refusal->message);
 }
 
 static void walk_threads(struct inspection *inspection, const GPtrArray *threads, pid_t first)

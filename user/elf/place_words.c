@@ -40,6 +40,14 @@ static char *object_words(const struct place *place)
 	return g_string_free(words, false);
 }
 
+char *part_words(const struct part *part)
+{
+	if (!part->name)
+		return g_strdup(role_name(part->role));
+	return g_strconcat(part->tid ? role_name(part->role) : "", part->tid ? " of " : "",
+			   part->name, part->guess ? "?" : "", NULL);
+}
+
 char *place_words(const struct space *space, uint64_t address)
 {
 	const struct place place = place_at(space, address);
@@ -49,7 +57,7 @@ char *place_words(const struct space *space, uint64_t address)
 	if (place.object)
 		return object_words(&place);
 	if (place.part && place.part->name)
-		return g_strdup(place.part->name);
+		return part_words(place.part);
 	if (place.role == ROLE_FILE && place.region->path)
 		return g_strconcat("mapped ", path_last_part(place.region->path), NULL);
 	return g_strdup(place.role == ROLE_ANON ? "anonymous memory" : role_name(place.role));

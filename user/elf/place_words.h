@@ -8,6 +8,9 @@
 /* "libc" for libc.so.6, "ld.so" for the interpreter. Interned. */
 const char *object_short_name(const struct object *object);
 
+/* "tls of thread 7", "large malloc block?" for a guess. The caller frees it. */
+char *part_words(const struct part *part);
+
 /*
  * "main+12", "libc printf+12", "libc .rodata", "heap"; NULL where nothing is mapped.
  * The caller frees it.

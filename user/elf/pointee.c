@@ -96,6 +96,7 @@ static char *name_in_frame(const struct pointees *pointees, const struct frame_r
 			   uint64_t address)
 {
 	const struct frame *frame = backtrace_frame(range->backtrace, range->index);
+	const struct object *object = frame->code->object;
 	char *name = variable_at(pointees, range->backtrace, range->index, address);
 
 	/* The arguments that it pushed belong to its callee. */
@@ -107,7 +108,10 @@ static char *name_in_frame(const struct pointees *pointees, const struct frame_r
 		return g_strdup("below the stack pointer");
 	if (frame->code->function)
 		return g_strdup_printf("%s's frame", frame->code->function);
-	return g_strdup_printf("frame #%u", range->index);
+	if (object)
+		return g_strdup_printf("%s+0x%" PRIx64 "'s frame", object_short_name(object),
+				       frame->pc - object->bias);
+	return g_strdup_printf("0x%" PRIx64 "'s frame", frame->pc);
 }
 
 static char *name_in_frames(const struct pointees *pointees, const struct thread *seen_from,
