@@ -2,6 +2,7 @@
 #include <errno.h>
 
 #include "cmd/subject.h"
+#include "elf/place_words.h"
 #include "model/pages.h"
 #include "view/pages.h"
 #include "view/space_json.h"
@@ -12,6 +13,7 @@
 struct selection {
 	struct range range;
 	enum role role; /* ROLE_COUNT for any */
+	const char *name; /* of an object or an address, which takes the space to resolve */
 };
 
 static const struct argp_option pages_options[] = {
@@ -22,28 +24,57 @@ static const struct argp_option pages_options[] = {
 static const struct argp pages_argp = {
 	pages_options,
 	options_parse_all,
-	"TARGET [ROLE | START-END]",
+	"TARGET [ROLE | OBJECT | ADDRESS | START-END]",
 	.doc = "Show which pages are in RAM, and in which frames.\v"
-	       "ROLE is one of the words that 'vmview map' shows: text, data, bss, heap, stack...\n\n"
+	       "ROLE is one of the words that 'vmview map --all' shows: text, data, bss, heap, stack... "
+	       "An OBJECT is the program or a library. An ADDRESS stands for its whole mapping.\n\n"
 	       "Examples:\n"
 	       "  sudo vmview pages $$ heap\n"
+	       "  sudo vmview pages $$ libc\n"
 	       "  sudo vmview pages 1234 7f4f8dec2000-7f4f8dfc3000 --all",
 };
 
 static struct selection selection_parse(char **args)
 {
-	struct selection selection = { RANGE_ALL, ROLE_COUNT };
-	g_autoptr(GString) roles = NULL;
+	struct selection selection = { RANGE_ALL, ROLE_COUNT, NULL };
 
 	if (!*args)
 		return selection;
 	options_expect_end(args + 1);
-	if (role_parse(*args, &selection.role) || parse_range(*args, &selection.range))
-		return selection;
+	if (!role_parse(*args, &selection.role) && !parse_range(*args, &selection.range))
+		selection.name = *args;
+	return selection;
+}
+
+static bool object_is_called(const struct object *object, const char *name)
+{
+	return object && (g_str_equal(name, object->name) || g_str_equal(name, object->path) ||
+			  g_str_equal(name, object_short_name(object)));
+}
+
+/* The object of that name, or the mapping at that address. */
+static struct range range_named(const struct space *space, const char *name)
+{
+	g_autoptr(GString) roles = NULL;
+	uint64_t address;
+
+	for (unsigned int i = 0; i < space->regions->len; i++) {
+		const struct object *object = space_region(space, i)->object;
+
+		if (object_is_called(object, name))
+			return (struct range){ page_down(object->start), page_up(object->end) };
+	}
+	if (parse_address(name, &address)) {
+		const struct region *region = space_region_at(space, address);
+
+		return region ? (struct range){ region->start, region->end } :
+				(struct range){ address, address };
+	}
 	roles = g_string_new(NULL);
 	for (enum role role = 0; role < ROLE_UNMAPPED; role++)
 		g_string_append_printf(roles, " %s", role_name(role));
-	command_misuse("'%s' is neither START-END in hexadecimal nor a role:%s", *args, roles->str);
+	command_misuse("'%s' is no address, START-END or loaded object, nor a role:%s", name,
+		       roles->str);
 }
 
 static void add_parts(GArray *stretches, const struct region *region, enum role role)
@@ -112,7 +143,7 @@ static int pages_run(int argc, char **argv)
 	bool all = false;
 	AUTO(subject) subject = subject_parse(&pages_argp, &all, argc, argv);
 	const struct options *options = &subject->options;
-	const struct selection selection = selection_parse(options->args);
+	struct selection selection = selection_parse(options->args);
 	g_autoptr(GError) error = NULL;
 	AUTO(space) space = NULL;
 	g_autoptr(GArray) stretches = NULL;
@@ -121,10 +152,12 @@ static int pages_run(int argc, char **argv)
 	space = subject_load(subject, VMVIEW_QUERY_LAYOUT, &error);
 	if (error)
 		return command_status(error);
+	if (selection.name)
+		selection.range = range_named(space, selection.name);
 	stretches = selection_stretches(&selection, space);
 	if (!stretches->len) {
 		fail(&error, ENOENT, "process %d has nothing mapped %s %s", space->process.pid,
-		     selection.role == ROLE_COUNT ? "in" : "with the role", *options->args ?: "it");
+		     selection.role == ROLE_COUNT ? "at" : "with the role", *options->args ?: "it");
 		return command_status(error);
 	}
 	if (!load_runs(subject->target, space, stretches, all || options->json, &error))

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "view/pages.h"
 
+#include "elf/place_words.h"
 #include "model/outline.h"
 #include "view/picture.h"
 
@@ -13,7 +14,6 @@
 
 enum {
 	COLUMN_ADDRESS = 14,
-	COLUMN_PAGES = 10,
 	COLUMN_FRAME = 9,
 	COLUMN_STATE = 14
 };
@@ -131,35 +131,57 @@ static void put_bits(struct term *term, const struct run *run)
 	term_put(term, bits);
 }
 
-static void put_contents(struct term *term, const struct region *region, const struct run *run)
+static void contents_append(GString *names, const struct region *region, const struct run *run)
 {
 	const struct object *object = region->object;
-	g_autoptr(GString) names = NULL;
 
-	if (!object && region->part_count < 2)
-		return;
-	names = g_string_new(NULL);
 	if (object)
 		array_for_each(const struct section, section, object->image->sections)
 			if (object->bias + section->start < run->end &&
 			    object->bias + section->end > run->start)
-				g_string_append_printf(names, " %s", section->name);
+				g_string_append_printf(names, "%s%s", names->len ? " " : "",
+						       section->name);
 	for (const struct part *part = region_part_at(region, run->start);
-	     part < region->parts + region->part_count && part->start < run->end; part++)
-		if (!object || part->start >= object->end)
-			g_string_append_printf(names, "%s %s", names->len ? "," : "",
-					       part->name ? part->name : role_name(part->role));
-	term_left(term, names->str, term->width - MIN(term->column, term->width));
+	     part < region->parts + region->part_count && part->start < run->end; part++) {
+		if (object ? part->start >= object->end : region->part_count > 1) {
+			g_autofree char *words =
+				part->tid && !part->guess ?
+					g_strdup_printf("%s of %d", role_name(part->role),
+							part->tid) :
+					part_words(part);
+
+			g_string_append_printf(names, "%s%s", names->len ? ", " : "", words);
+		}
+	}
 }
 
-static void show_run(struct term *term, const struct region *region, const struct run *run)
+/* Ends the row. What does not fit beside it goes below it, against the right edge. */
+static void show_contents(struct term *term, const struct region *region, const struct run *run)
+{
+	g_autoptr(GString) names = g_string_new(NULL);
+	unsigned int width;
+
+	contents_append(names, region, run);
+	width = term_text_width(term, names->str);
+	if (term->column + width <= term->width) {
+		term_put(term, names->str);
+		term_newline(term);
+		return;
+	}
+	term_newline(term);
+	term_paragraph(term, term->width - MIN(width, term->width - COLUMN_ADDRESS - 1), "%s",
+		       names->str);
+}
+
+static void show_run(struct term *term, const struct region *region, const struct run *run,
+		     unsigned int pages_width)
 {
 	const uint64_t pages = (run->end - run->start) >> PAGE_BITS;
 	const unsigned int contents =
-		COLUMN_ADDRESS + COLUMN_PAGES + 4 + COLUMN_STATE + COLUMN_FRAME + 16;
+		COLUMN_ADDRESS + pages_width + 4 + COLUMN_STATE + COLUMN_FRAME + 16;
 
 	term_right(term, format_hex(run->start).text, COLUMN_ADDRESS);
-	term_right(term, format_count(pages).text, COLUMN_PAGES + 1);
+	term_right(term, format_count(pages).text, pages_width + 1);
 	term_put(term, " ");
 	picture_cells(term, run_kind(run), 1);
 	term_put(term, " ");
@@ -179,29 +201,30 @@ static void show_run(struct term *term, const struct region *region, const struc
 		put_bits(term, run);
 	}
 	term_goto(term, contents);
-	put_contents(term, region, run);
-	term_newline(term);
+	show_contents(term, region, run);
 }
 
 static void show_list(struct term *term, const struct space *space, const struct region *region,
 		      struct range range, bool all)
 {
 	g_autoptr(GArray) runs = g_array_new(false, false, sizeof(struct run));
+	const unsigned int pages_width =
+		(unsigned int)MAX(strlen("PAGES"), strlen(format_count(range_pages(range)).text));
 	struct page_cursor cursor = pages_begin(space, range);
 	struct run run;
 
 	while (pages_next(&cursor, &run))
 		g_array_append_val(runs, run);
 	term_style(term, STYLE_DIM);
-	term_line(term, "%*s %*s   %-*s%-*sSIZE MAPS BITS   HOLDS", COLUMN_ADDRESS, "START",
-		  COLUMN_PAGES, "PAGES", COLUMN_STATE, "STATE", COLUMN_FRAME, "FRAME");
+	term_line(term, "%*s %*s   %-*s%-*sSIZE MAPS BITS  HOLDS", COLUMN_ADDRESS, "START",
+		  (int)pages_width, "PAGES", COLUMN_STATE, "STATE", COLUMN_FRAME, "FRAME");
 	for (unsigned int i = runs->len; i--;) {
 		if (!all && i > LIST_END_ROWS && i == runs->len - 1 - LIST_END_ROWS) {
 			term_paragraph(term, COLUMN_ADDRESS - 1, "… %s more runs; --all lists them",
 				       format_count(i + 1 - LIST_END_ROWS).text);
 			i = LIST_END_ROWS - 1;
 		}
-		show_run(term, region, &g_array_index(runs, struct run, i));
+		show_run(term, region, &g_array_index(runs, struct run, i), pages_width);
 	}
 }
 

@@ -250,11 +250,13 @@ void term_paragraph(struct term *term, unsigned int indent, const char *format, 
 	words = g_strsplit(text, " ", -1);
 	term_goto(term, indent);
 	for (char **word = words; *word; word++) {
-		if (term->column > indent &&
-		    term->column + term_text_width(term, *word) > term->width) {
+		const unsigned int width = term_text_width(term, *word);
+
+		if (term->column > indent && term->column + width > term->width) {
 			term_newline(term);
 			term_style(term, style);
-			term_goto(term, indent);
+			term_goto(term,
+				  width > term->width ? indent : MIN(indent, term->width - width));
 		}
 		term_put(term, *word);
 		term_put(term, " ");
