@@ -8,6 +8,8 @@
 
 #include "cmd/command.h"
 #include "cmd/naming.h"
+#include "elf/demangle.h"
+#include "elf/symbols.h"
 #include "heap/tls.h"
 #include "model/pages.h"
 #include "model/touch.h"
@@ -20,17 +22,59 @@ struct spelling {
 	const struct symbol *thread_local;
 };
 
+/* "ns::f" and "ns::f(int)" both fit _ZN2ns1fEi. Only likely symbols are demangled. */
+static bool cxx_name_fits(const char *symbol, const char *name, const char *word)
+{
+	const char *plain;
+
+	if (!g_str_has_prefix(symbol, "_Z") || !strstr(symbol, word) || strchr(symbol, '.'))
+		return false;
+	plain = demangle(symbol);
+	if (!g_str_has_prefix(plain, name))
+		return false;
+	plain += strlen(name);
+	return !*plain || (strchr("([", *plain) && !strstr(plain, ")::"));
+}
+
+static const struct symbol *find_cxx_symbol(const struct space *space, const char *name,
+					    const struct object **object, GError **error)
+{
+	g_autofree char *head = g_strndup(name, strcspn(name, "(<"));
+	const char *colon = strrchr(head, ':'), *word = colon ? colon + 1 : head;
+	const struct symbol *found = NULL;
+
+	for (unsigned int i = 0; *word && !found && i < space->objects->len; i++) {
+		*object = space_object(space, i);
+		array_for_each(const struct symbol, symbol,
+			       symbols_load((*object)->image)->symbols) {
+			if (!cxx_name_fits(symbol->name, name, word))
+				continue;
+			if (found && found->start != symbol->start) {
+				fail(error, EINVAL, "'%s' is ambiguous: it fits %s and %s", name,
+				     demangle(found->name), demangle(symbol->name));
+				return NULL;
+			}
+			found = symbol;
+		}
+	}
+	if (!found)
+		fail(error, ENOENT,
+		     "'%s' is no hexadecimal address, nor a symbol of process %d (stripped files keep few)",
+		     name, space->process.pid);
+	return found;
+}
+
 static bool resolve_name(const struct space *space, const char *name, struct spelling *spelling,
 			 GError **error)
 {
 	const struct symbol *symbol =
 		g_ascii_isdigit(*name) ? NULL : place_find_symbol(space, name, &spelling->object);
 
+	if (!symbol && parse_address(name, &spelling->address))
+		return true;
+	symbol = symbol ?: find_cxx_symbol(space, name, &spelling->object, error);
 	if (!symbol)
-		return parse_address(name, &spelling->address) ||
-		       fail(error, ENOENT,
-			    "'%s' is no hexadecimal address, and no object of process %d has such a symbol",
-			    name, space->process.pid);
+		return false;
 	if (symbol->type == STT_TLS)
 		spelling->thread_local = symbol;
 	else

@@ -4,6 +4,7 @@
 #include <elf.h>
 
 #include "view/json_fields.h"
+#include "elf/demangle.h"
 #include "view/pages.h"
 #include "view/picture.h"
 #include "view/space_json.h"
@@ -48,7 +49,7 @@ void addr_show_answer(struct term *term, const struct finding *finding)
 	const struct place *place = &finding->place;
 
 	term_style(term, STYLE_BOLD);
-	term_put(term, place->symbol ? place->symbol->name : role_name(place->role));
+	term_put(term, place->symbol ? demangle(place->symbol->name) : role_name(place->role));
 	if (place->symbol_offset)
 		term_printf(term, "+%" PRIu64, place->symbol_offset);
 	term_style(term, STYLE_PLAIN);
@@ -59,6 +60,8 @@ void addr_show_answer(struct term *term, const struct finding *finding)
 		term_line(term, "physical 0x%" PRIx64, physical_address(finding));
 	else if (run_has_frame(&finding->page))
 		term_line(term, "in RAM, frame unknown");
+	else if (!place->region && place->role == ROLE_KERNEL)
+		term_line(term, "outside user space");
 	else
 		term_line(term, "%s", run_words(&finding->page));
 }
@@ -181,7 +184,7 @@ static void show_walk(struct term *term, uint64_t address, const struct vmview_t
 	}
 }
 
-static void show_bytes(struct term *term, const struct finding *finding, bool saved)
+static void show_bytes(struct term *term, const struct space *space, const struct finding *finding)
 {
 	const struct symbol *symbol = finding->place.symbol;
 	const size_t count = finding->byte_count;
@@ -191,8 +194,8 @@ static void show_bytes(struct term *term, const struct finding *finding, bool sa
 	stage(term, "BYTES");
 	if (!count) {
 		term_line(term, "unknown: %s",
-			  saved ? "a snapshot holds no memory contents" :
-				  "the kernel does not let them be read");
+			  space->saved_at ? "a snapshot holds no memory contents" :
+					    "the kernel does not let them be read");
 		return;
 	}
 	for (size_t i = 0; i < count; i++) {
@@ -203,8 +206,11 @@ static void show_bytes(struct term *term, const struct finding *finding, bool sa
 	if (symbol && symbol->type == STT_OBJECT && symbol->size == count &&
 	    (count == sizeof(int32_t) || count == sizeof(int64_t))) {
 		memcpy(&word, finding->bytes, count);
-		term_printf(term, "  as an integer, %" PRId64,
-			    count == sizeof(int32_t) ? (int32_t)word : (int64_t)word);
+		if (count == space->process.word_size && space_region_at(space, word))
+			term_printf(term, "  as a pointer, 0x%" PRIx64, word);
+		else
+			term_printf(term, "  as an integer, %" PRId64,
+				    count == sizeof(int32_t) ? (int32_t)word : (int64_t)word);
 	}
 	term_newline(term);
 }
@@ -282,7 +288,7 @@ void addr_show(struct term *term, const struct space *space, const GArray *findi
 			show_physical(term, finding);
 		}
 		if (run_has_frame(&finding->page)) {
-			show_bytes(term, finding, space->saved_at);
+			show_bytes(term, space, finding);
 			if (!term->brief && finding->page.state != VMVIEW_STATE_DEVICE)
 				show_others(term, space, finding);
 		}
