@@ -59,6 +59,36 @@ static const char *function_phrase(const char *function, const char *otherwise)
 	return !function ? otherwise : strchr(function, '(') ? function : phrase("%s()", function);
 }
 
+/* The code that called the library that failed, if it is another library's; else NULL. */
+static const struct code_point *go_between(const struct crash *crash)
+{
+	const struct object *failed = NULL;
+
+	array_for_each(const struct frame, frame, crash->backtrace->frames) {
+		const struct object *object = frame->code->object;
+
+		if (!object || object->kind == OBJECT_VDSO)
+			continue;
+		if (frame->code->source.file || object->kind == OBJECT_EXECUTABLE)
+			break;
+		if (failed && object != failed)
+			return frame->code;
+		failed = object;
+	}
+	return NULL;
+}
+
+/* "called from main()", or "reached from main() through libz". */
+static const char *arrival(const struct crash *crash)
+{
+	const struct code_point *between = go_between(crash);
+	const char *own = function_phrase(crash->own.function, "the program");
+
+	return between ? phrase("reached from %s through %s", own,
+				object_short_name(between->object)) :
+			 phrase("called from %s", own);
+}
+
 static const char *actor(const struct crash *crash)
 {
 	const struct location *inner = &crash->location, *own = &crash->own;
@@ -66,8 +96,7 @@ static const char *actor(const struct crash *crash)
 
 	if (own->address == inner->address || !own->function)
 		return name;
-	return phrase("%s, called from %s,", inner->object ?: name,
-		      function_phrase(own->function, NULL));
+	return phrase("%s, %s,", inner->object ?: name, arrival(crash));
 }
 
 static const char *verb(const struct crash *crash)
@@ -413,7 +442,11 @@ static const char *libc_finding(const char *words)
 
 static const char *abort_account(const struct crash *crash, const char *caller)
 {
+	const struct code_point *between = go_between(crash);
 	const char *words = crash->last_words;
+	const char *checked =
+		between ? function_phrase(between->function, object_short_name(between->object)) :
+			  caller;
 
 	array_for_each(const struct frame, frame, crash->backtrace->frames)
 		if (!g_strcmp0(frame->code->function, "__cxa_throw"))
@@ -423,10 +456,10 @@ static const char *abort_account(const struct crash *crash, const char *caller)
 		return phrase("%s gives up, by abort() or a call that leads to it", caller);
 	if (strstr(words, "stack smashing"))
 		return phrase("%s wrote past the end of a local array, and over its stack canary",
-			      caller);
+			      checked);
 	if (strstr(words, "Assertion"))
-		return phrase("an assertion in %s does not hold", caller);
-	return phrase("the C library, called from %s, finds %s", caller, libc_finding(words));
+		return phrase("an assertion in %s does not hold", checked);
+	return phrase("the C library, %s, finds %s", arrival(crash), libc_finding(words));
 }
 
 static void judge_signal(struct crash *crash)

@@ -84,7 +84,7 @@ static void frame_show(struct term *term, const struct frame *frame, unsigned in
 		term_line(term, "  inlined");
 	}
 	call_show(term, frame->method == FRAME_SIGNAL ? "(a signal's frame)" : name, code->source,
-		  code->object ? object_short_name(code->object) : "");
+		  code->object && code->function ? object_short_name(code->object) : "");
 	if (times > 1)
 		term_printf(term, "  × %s", format_count(times).text);
 	term_newline(term);
