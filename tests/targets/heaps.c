@@ -96,6 +96,21 @@ static void holes(void)
 		free(blocks[i]);
 }
 
+/* Three holes of 480,000 bytes, each of chunks that the fastbins keep from merging. */
+static void unmerged(void)
+{
+	static char *blocks[3][10000];
+
+	for (size_t hole = 0; hole < 3; hole++) {
+		for (size_t i = 0; i < 10000; i++)
+			blocks[hole][i] = filled(40);
+		filled(1000);
+	}
+	for (size_t hole = 0; hole < 3; hole++)
+		for (size_t i = 0; i < 10000; i++)
+			free(blocks[hole][i]);
+}
+
 static void shuffle(char **blocks, unsigned int *seed, size_t steps, int touched)
 {
 	static const size_t limits[] = { 60, 120, 1000, 1000, 20000 };
@@ -259,6 +274,7 @@ static const struct scene {
 	{ "overflow", overflow, 0 }, { "double-free", double_free, 0 },
 	{ "churn", churn, 0 },	     { "use-after-free", use_after_free, 0 },
 	{ "nothing", nothing, 0 },   { "aligned", aligned, 1 },
+	{ "unmerged", unmerged, 1 },
 };
 
 int main(int argc, char **argv)

@@ -91,19 +91,32 @@ static void show_stops(struct term *term, const struct heap *heap, bool all)
 			    "the figures are not those of one moment");
 }
 
+/* Free chunks side by side are one hole, merged or not. What adjoins the top is none. */
+static void show_holes(struct term *term, const struct heap *heap)
+{
+	uint64_t holes = 0, bytes = 0, open = 0;
+
+	array_for_each(const struct chunk, chunk, heap->chunks) {
+		if (chunk->state == CHUNK_TOP) {
+			open = 0;
+		} else if (state_is_free(chunk->state)) {
+			open += chunk->size;
+		} else if (open) {
+			holes++;
+			bytes += open;
+			open = 0;
+		}
+	}
+	if (holes > 1)
+		say(term, STYLE_BOLD, "Why", "%s holes, of %s on average, lie between live chunks.",
+		    format_count(holes).text, format_amount(bytes / holes).text);
+}
+
 static void show_pin(struct term *term, const struct heap *heap)
 {
 	const struct heap_totals *totals = &heap->totals;
-	const struct tally *states = totals->states;
 	const char *holder = g_hash_table_lookup(heap->holders, totals->pin);
-	const uint64_t holes = states[CHUNK_UNSORTED].count + states[CHUNK_SMALL].count +
-			       states[CHUNK_LARGE].count;
-	const uint64_t bytes = states[CHUNK_UNSORTED].bytes + states[CHUNK_SMALL].bytes +
-			       states[CHUNK_LARGE].bytes;
 
-	if (is_fragmented(totals) && holes > 1)
-		say(term, STYLE_BOLD, "Why", "%s holes, of %s on average, lie between live chunks.",
-		    format_count(holes).text, format_amount(bytes / holes).text);
 	if (totals->pin && totals->pinned >= PAGE_BYTES)
 		say(term, STYLE_BOLD, "Pinned",
 		    "free() shrinks a heap only from the top. The highest %s chunk, 0x%s (%s%s%s), keeps "
@@ -141,6 +154,23 @@ static void show_mapped(struct term *term, const struct heap *heap)
 		    plural(glibc->mapped_count),
 		    found->count < glibc->mapped_count ? "at least " : "",
 		    format_amount(found->resident).text);
+}
+
+/* An interpreter has an allocator of its own, beside which malloc's heap may say little. */
+static void show_outside(struct term *term, const struct space *space, const struct heap *heap)
+{
+	const struct tally *states = heap->totals.states;
+	const uint64_t anon = space_usage(space).anon;
+	uint64_t inside = 0;
+
+	for (unsigned int state = 0; state < CHUNK_STATES; state++)
+		inside = figure_add(inside, states[state].resident);
+	if (heap->status != HEAP_SOUND || states[CHUNK_MAPPED].count < heap->glibc->mapped_count ||
+	    inside == UNKNOWN || anon == UNKNOWN || anon < 2 * inside + MIB)
+		return;
+	say(term, STYLE_BOLD, "Outside",
+	    "%s of the process's anonymous RAM is not malloc's; vmview map shows where it is.",
+	    format_amount(anon - inside).text);
 }
 
 static void put_amounts(struct term *term, const uint64_t *amounts, size_t count)
@@ -198,6 +228,9 @@ static void show_decoded(struct term *term, const struct space *space, const str
 	show_totals(term, heap);
 	show_stops(term, heap, all);
 	show_mapped(term, heap);
+	show_outside(term, space, heap);
+	if (is_fragmented(&heap->totals) && heap->status == HEAP_SOUND)
+		show_holes(term, heap);
 	show_pin(term, heap);
 	show_trim(term, space, heap);
 	if (heap->arena_totals->len > 1)
