@@ -6,6 +6,7 @@
 #include "view/space_json.h"
 
 #define INDENT 9
+#define FIGURES_INDENT (INDENT + 2)
 
 static uint64_t changed_pages(const struct changes *changes, const uint64_t pages[CHANGES],
 			      enum change change)
@@ -40,14 +41,14 @@ static void show_figures(struct term *term, unsigned int indent, GString *text,
 		term_paragraph(term, indent, "%.*s", (int)(text->len - strlen("; ")), text->str);
 }
 
-static void show_region(struct term *term, const struct changes *changes,
-			const struct region_change *row)
+static const struct region *row_region(const struct region_change *row)
 {
-	const struct space *space = row->after ? changes->after : changes->before;
-	const struct region *region = row->after ? row->after : row->before;
-	const struct row whole = outline_region(space, space_region_index(space, region->start));
-	g_autoptr(GString) text = g_string_new(NULL);
+	return row->after ?: row->before;
+}
 
+static void show_title(struct term *term, const struct region_change *row, const struct row *extent,
+		       const char *role, const char *label)
+{
 	term_put(term, " ");
 	term_styled(term,
 		    !row->before ? STYLE_GREEN :
@@ -55,12 +56,22 @@ static void show_region(struct term *term, const struct changes *changes,
 				   STYLE_YELLOW,
 		    region_change_name(row));
 	term_goto(term, INDENT);
-	term_printf(term, "%" PRIx64 "-%" PRIx64 " %s %5s %-7s", region->start, region->end,
-		    whole.perms, format_size(whole.size).text, role_name(region->role));
-	label_append(text, region, whole.part, whole.range);
-	term_put(term, " ");
-	term_left(term, text->str, term->width - MIN(term->column, term->width));
+	term_printf(term, "%12" PRIx64 " %-4s %5s %-6s ", extent->range.start, extent->perms,
+		    format_size(extent->size).text, role);
+	term_left(term, label, term->width - MIN(term->column, term->width));
 	term_newline(term);
+}
+
+static void show_region(struct term *term, const struct changes *changes,
+			const struct region_change *row)
+{
+	const struct space *space = row->after ? changes->after : changes->before;
+	const struct region *region = row_region(row);
+	const struct row whole = outline_region(space, space_region_index(space, region->start));
+	g_autoptr(GString) text = g_string_new(NULL);
+
+	label_append(text, region, whole.part, whole.range);
+	show_title(term, row, &whole, role_name(region->role), text->str);
 	g_string_truncate(text, 0);
 	if (row->before && row->after) {
 		if (region_perms(row->before) != whole.perms)
@@ -68,7 +79,53 @@ static void show_region(struct term *term, const struct changes *changes,
 		append_size(text, "size", row->before->end - row->before->start, whole.size);
 		append_size(text, "RSS", row->before->usage.rss, region->usage.rss);
 	}
-	show_figures(term, INDENT + 2, text, row->pages);
+	show_figures(term, FIGURES_INDENT, text, row->pages);
+}
+
+/* How many of the rows below `end` are one whole library that came or went; else 0. */
+static unsigned int library_rows(const struct region_change *rows, unsigned int end)
+{
+	const struct region_change *top = &rows[end - 1];
+	const struct object *object = row_region(top)->object;
+	unsigned int first = end - 1;
+
+	if (!object || object->kind != OBJECT_LIBRARY || (top->before && top->after) ||
+	    row_region(top)->end < object->end)
+		return 0;
+	while (first && row_region(&rows[first - 1])->object == object &&
+	       !rows[first - 1].before == !top->before && !rows[first - 1].after == !top->after)
+		first--;
+	return row_region(&rows[first])->start <= object->start ? end - first : 0;
+}
+
+static void show_library(struct term *term, const struct region_change *rows, unsigned int count)
+{
+	struct row extent = { .range.start = row_region(rows)->start, .perms = "mix" };
+	g_autoptr(GString) text = g_string_new(NULL);
+	uint64_t pages[CHANGES] = { 0 };
+
+	for (const struct region_change *row = rows; row < rows + count; row++) {
+		extent.size += row_region(row)->end - row_region(row)->start;
+		for (enum change change = 0; change < CHANGES; change++)
+			pages[change] += row->pages[change];
+	}
+	show_title(term, rows, &extent, "lib", object_label(row_region(rows)->object));
+	show_figures(term, FIGURES_INDENT, text, pages);
+}
+
+static void show_rows(struct term *term, const struct changes *changes)
+{
+	const struct region_change *rows = (const void *)changes->regions->data;
+
+	for (unsigned int end = changes->regions->len; end;) {
+		const unsigned int folded = library_rows(rows, end);
+
+		end -= folded ?: 1;
+		if (folded)
+			show_library(term, rows + end, folded);
+		else
+			show_region(term, changes, rows + end);
+	}
 }
 
 void diff_show(struct term *term, const struct changes *changes)
@@ -77,9 +134,13 @@ void diff_show(struct term *term, const struct changes *changes)
 	const struct vmview_usage old = space_usage(before), new = space_usage(after);
 	g_autoptr(GString) text = g_string_new(NULL);
 
-	term_paragraph(term, 0, "%s (pid %d) at %s → %s (pid %d) at %s", before->process.comm,
-		       before->process.pid, format_time(before->saved_at).text, after->process.comm,
-		       after->process.pid, format_time(after->saved_at).text);
+	if (before->process.pid != after->process.pid ||
+	    !g_str_equal(before->process.comm, after->process.comm))
+		g_string_printf(text, "%s (pid %d) at ", after->process.comm, after->process.pid);
+	term_paragraph(term, 0, "%s (pid %d) at %s → %s%s", before->process.comm,
+		       before->process.pid, format_time(before->saved_at).text, text->str,
+		       format_time(after->saved_at).text);
+	g_string_truncate(text, 0);
 	append_size(text, "size", space_size(before), space_size(after));
 	append_size(text, "RSS", old.rss, new.rss);
 	append_size(text, "own", old.unshared, new.unshared);
@@ -90,9 +151,7 @@ void diff_show(struct term *term, const struct changes *changes)
 		term_line(term, "No region or page %s.",
 			  changes->frames_known ? "changed" : "is known to have changed");
 	term_newline(term);
-	for (unsigned int i = changes->regions->len; i--;)
-		show_region(term, changes,
-			    &g_array_index(changes->regions, struct region_change, i));
+	show_rows(term, changes);
 	if (changes->pages[CHANGE_COPIED] && !term->brief)
 		term_paragraph(
 			term, 1,
