@@ -144,10 +144,10 @@ true
 	mkfifo "$finished"
 	# The kernel's buffer holds under half of it.
 	run -0 bash -c 'vmview trace --buffer 2 -e fault -- "$0" faults 1 70000 2>&1 >"$1" |
-		{ read -r <"$1" && grep -E "by touch storm.c|Lost" | sed -n "\$=;\$p"; }' \
+		{ read -r <"$1" && grep -E "by touch storm.c|Events lost" | sed -n "\$=;\$p"; }' \
 		"$TARGETS/storm" "$finished"
 	assert_line --index 0 70001
-	assert_line --index 1 --partial 'Lost 0.'
+	assert_line --index 1 --partial 'Events lost 0.'
 }
 
 @test "trace -p: follows threads that were there before, until they end" {

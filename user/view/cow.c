@@ -287,6 +287,7 @@ static void show_verdict(struct term *term, const struct sharing *sharing)
 	const struct process *second = &sharing->spaces[SECOND]->process;
 	const uint64_t shared = sharing->pages[FATE_SHARED],
 		       different = sharing->pages[FATE_DIFFERENT];
+	const bool is_whole = sharing->range.end == UINT64_MAX;
 	g_autofree char *who =
 		g_strdup_printf("%s (1st, pid %d) and %s%s (2nd, pid %d)", first->comm, first->pid,
 				second->parent == first->pid ? "its child " :
@@ -298,11 +299,12 @@ static void show_verdict(struct term *term, const struct sharing *sharing)
 	if (!sharing->known)
 		term_paragraph(term, 0, "What %s share is unknown: only root may see frames.", who);
 	else
-		term_paragraph(term, 0, "%s %sshare %s page%s (%s). %s page%s (%s) differ%s.", who,
-			       sharing->forked ? "still " : "", format_count(shared).text,
+		term_paragraph(term, 0, "%s %sshare %s page%s (%s)%s. %s page%s (%s) differ%s.",
+			       who, sharing->forked ? "still " : "", format_count(shared).text,
 			       plural(shared), format_size(shared * PAGE_BYTES).text,
-			       format_count(different).text, plural(different),
-			       format_size(different * PAGE_BYTES).text, different == 1 ? "s" : "");
+			       is_whole ? "" : " there", format_count(different).text,
+			       plural(different), format_size(different * PAGE_BYTES).text,
+			       different == 1 ? "s" : "");
 	term_newline(term);
 }
 
@@ -315,10 +317,16 @@ static void show_legend(const struct sheet *sheet)
 			term_legend(term, looks[fate].style, looks[fate].glyph,
 				    looks[fate].meaning);
 	term_newline(term);
-	term_paragraph(
-		term, 1, "%s",
-		sheet->sharing->forked ?
-			"Fork copies no entries for code, so those pages start on one side only. Only a traced fault proves a copy: see --watch." :
+	if (sheet->sharing->forked)
+		term_paragraph(
+			term, 1, "%sOnly a traced fault proves a copy: see --watch.",
+			sheet->sharing->pages[FATE_ONLY_FIRST] ||
+					sheet->sharing->pages[FATE_ONLY_SECOND] ?
+				"Fork copies no entries for code, so those pages start on one side only. " :
+				"");
+	else
+		term_paragraph(
+			term, 1,
 			"They have different layouts, so pages are matched by frame, and compared only within the same ELF file.");
 }
 
@@ -353,7 +361,7 @@ static void show_family(struct term *term, const struct family *family, bool all
 	if (count == 1)
 		term_paragraph(
 			term, 0,
-			"It has no child, and no parent that it shares memory with by fork.");
+			"This process has no child, and no parent that it shares memory with by fork.");
 	else if (family_real(family) == UNKNOWN)
 		term_paragraph(
 			term, 0,

@@ -227,7 +227,7 @@ void slots_show_got(struct term *term, const struct space *space, const struct l
 		got_row(&table, slot, demangle(slot->symbol));
 	}
 	if (shown < rows->len) {
-		term_line(term, "   … and %s more: add --got",
+		term_line(term, "   … and %s more rows: add --got",
 			  format_count(rows->len - shown + weak_count).text);
 	} else if (weak) {
 		g_autofree char *name = g_strdup_printf("%u symbols", weak_count);

@@ -312,9 +312,10 @@ static void show_remarks(const struct sheet *sheet, enum fold fold)
 	struct term *term = sheet->term;
 
 	picture_legend(term, sheet->drawn);
-	term_paragraph(term, 1,
-		       "RSS: in RAM. PSS: with each shared page divided among its users. "
-		       "OWN: not shared.");
+	term_paragraph(
+		term, 1,
+		"MAY: read, write, execute; private or shared. RSS: in RAM. "
+		"PSS: with each shared page divided among its users. OWN: mapped by nobody else.");
 	if (sheet->total.huge)
 		term_paragraph(term, 1, "%s of the RSS is in 2M pages.",
 			       format_size(sheet->total.huge).text);

@@ -177,7 +177,10 @@ static void rank_put(struct term *term, const struct tally *tally, const struct 
 
 	table_count(term, calls ? figures->calls : figures->faults, 10);
 	table_count(term, calls ? figures->errors : figures->mapped, 9);
-	term_right(term, format_duration(calls ? figures->call_ns : figures->fault_ns).text, 7);
+	/* A sum is 0 only if nothing in it was timed, as with a call that never returns. */
+	term_right(term,
+		   format_duration((calls ? figures->call_ns : figures->fault_ns) ?: UNKNOWN).text,
+		   7);
 	if (calls) {
 		table_count(term, figures->faults, 9);
 	} else if (figures->causes[cause]) {
@@ -245,12 +248,12 @@ static void headline_print(struct term *term, const struct tally *tally)
 	term_style(term, STYLE_BOLD);
 	term_paragraph(term, 0, "%s; %s system call%s.", text->str, format_count(total->calls).text,
 		       plural(total->calls));
-	term_paragraph(term, 0,
-		       "Pages touched %s, mapped %s. Major faults %s. Time in faults %s%s. "
-		       "Lost %s.",
+	term_paragraph(term, 0, "Pages touched %s, mapped %s. Major faults %s.",
 		       format_count(total->touched).text, format_count(total->mapped).text,
-		       format_count(total->major).text, total->untimed ? "at least " : "",
-		       format_duration(total->fault_ns).text, format_count(tally_lost(tally)).text);
+		       format_count(total->major).text);
+	term_paragraph(term, 0, "Time in faults %s%s. Events lost %s.",
+		       total->untimed ? "at least " : "", format_duration(total->fault_ns).text,
+		       format_count(tally_lost(tally)).text);
 }
 
 static void remarks_print(struct term *term, const struct tally *tally)
