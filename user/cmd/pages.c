@@ -157,7 +157,10 @@ static int pages_run(int argc, char **argv)
 	stretches = selection_stretches(&selection, space);
 	if (!stretches->len) {
 		fail(&error, ENOENT, "process %d has nothing mapped %s %s", space->process.pid,
-		     selection.role == ROLE_COUNT ? "at" : "with the role", *options->args ?: "it");
+		     selection.role != ROLE_COUNT ? "with the role" :
+		     selection.name		  ? "at" :
+						    "in",
+		     *options->args ?: "it");
 		return command_status(error);
 	}
 	if (!load_runs(subject->target, space, stretches, all || options->json, &error))
