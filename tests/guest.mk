@@ -16,8 +16,11 @@ packages: packages-build
 guest: packages-build-guest-test
 	@$(PARALLEL_MAKE) -s $(GUEST_NEEDS) $(TARGETS)
 
+# Those that docs/tour.md looks at.
+TOUR_PROGRAMS := $(addprefix build/targets/,tour frames crash journey prefork)
+
 shell: packages-build-guest
-	@$(PARALLEL_MAKE) -s $(GUEST_NEEDS)
+	@$(PARALLEL_MAKE) -s $(GUEST_NEEDS) $(TOUR_PROGRAMS)
 	@echo "Booting Linux $(KERNEL). Only build/out keeps what you write; exit powers off."
 	@tests/guest/run -k $(KERNEL) -i bash --rcfile tests/guest/bashrc
 
