@@ -103,8 +103,9 @@ cost_so_far() {
 	watch_in_terminal vmview watch "$PID"
 	go_to "${FACT[lamps]}"
 	advance_target
-	await_screen '▶█·██·0·····█'
+	# A picture can come before the faults' events, and then looks just as when the lights are out.
 	await_screen 'Latest: '
+	await_screen '▶█·██·0·····█'
 
 	# A busy machine only lengthens the time, in which both may then rise in proportion.
 	began=$SECONDS
