@@ -72,42 +72,45 @@ static char **lines_of(const char *text)
 	return g_regex_split_simple("\r\n?|\n", plain, G_REGEX_RAW, 0);
 }
 
+static bool lesson_fill(struct lesson *lesson, const char *text, GError **error)
+{
+	g_auto(GStrv) lines = lines_of(text);
+
+	for (unsigned int i = 0; lines[i]; i++)
+		if (!lesson_add_line(lesson, lines[i], i + 1, error))
+			return lesson_blame(lesson, i + 1, error);
+	array_for_each(const struct directive, directive, lesson->directives) {
+		const char *words = directive->text->str;
+
+		if (directive->verb == VERB_ABOUT)
+			lesson->about = words;
+		if (directive->verb == VERB_ORDER &&
+		    !g_ascii_string_to_unsigned(words, 10, 0, UINT32_MAX, &lesson->order, NULL)) {
+			fail(error, EINVAL, "'%s' is not a whole number", words);
+			return lesson_blame(lesson, directive->line, error);
+		}
+	}
+	return lesson->directives->len ||
+	       fail(error, EINVAL, "%s/lesson is empty: it has no directive", lesson->directory);
+}
+
 struct lesson *lesson_parse(const char *directory, const char *text, GError **error)
 {
-	AUTO(lesson) lesson = g_new0(struct lesson, 1);
-	g_auto(GStrv) lines = lines_of(text);
+	struct lesson *lesson = g_new0(struct lesson, 1);
 
 	lesson->name = g_path_get_basename(directory);
 	lesson->directory = g_strdup(directory);
 	lesson->about = "";
 	lesson->directives = g_array_new(false, false, sizeof(struct directive));
-	for (unsigned int i = 0; lines[i]; i++) {
-		if (!lesson_add_line(lesson, lines[i], i + 1, error)) {
-			lesson_blame(lesson, i + 1, error);
-			return NULL;
-		}
-	}
-	if (!lesson->directives->len) {
-		fail(error, EINVAL, "%s/lesson is empty: it has no directive", directory);
-		return NULL;
-	}
-	array_for_each(const struct directive, directive, lesson->directives) {
-		if (directive->verb == VERB_ABOUT)
-			lesson->about = directive->text->str;
-		if (directive->verb == VERB_ORDER &&
-		    !g_ascii_string_to_unsigned(directive->text->str, 10, 0, UINT32_MAX,
-						&lesson->order, NULL)) {
-			fail(error, EINVAL, "'%s' is not a whole number", directive->text->str);
-			lesson_blame(lesson, directive->line, error);
-			return NULL;
-		}
-	}
-	return g_steal_pointer(&lesson);
+	if (!lesson_fill(lesson, text, error))
+		g_clear_pointer(&lesson, lesson_free);
+	return lesson;
 }
 
-void lesson_blame(const struct lesson *lesson, unsigned int line, GError **error)
+bool lesson_blame(const struct lesson *lesson, unsigned int line, GError **error)
 {
 	g_prefix_error(error, "%s/lesson:%u: ", lesson->directory, line);
+	return false;
 }
 
 void lesson_free(struct lesson *lesson)

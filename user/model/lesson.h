@@ -42,8 +42,8 @@ struct lesson {
 struct lesson *lesson_parse(const char *directory, const char *text, GError **error);
 void lesson_free(struct lesson *lesson);
 DEFINE_CLEANUP(lesson)
-/* Puts the file and the line before the error's message. */
-void lesson_blame(const struct lesson *lesson, unsigned int line, GError **error);
+/* Puts the file and the line before the error's message. Returns false, as fail() does. */
+bool lesson_blame(const struct lesson *lesson, unsigned int line, GError **error);
 
 const char *verb_name(enum verb verb);
 
