@@ -7,6 +7,7 @@
 #include "elf/place.h"
 #include "elf/place_words.h"
 #include "elf/unwind.h"
+#include "elf/unwind.h"
 #include "elf/x86_disassembler.h"
 #include "source/source_text.h"
 

@@ -9,6 +9,8 @@
 #include <unistd.h>
 
 #include "elf/bounds.h"
+#include "elf/cfi.h"
+#include "elf/dynamic.h"
 #include "model/descriptors.h"
 #include "model/x86.h"
 
@@ -18,18 +20,15 @@
 #define SEGMENTS_MAX 256
 #define SECTIONS_MAX 65536
 
+/* libelf takes 10 KiB for a file. Past this many, it has one only once more than its layout is
+ * needed. */
+#define FILES_KEPT_PARSED 128
+
 /* No address or size in a real file comes near this, so sums of a few cannot overflow. */
 #define ADDRESS_LIMIT (UINT64_C(1) << 57)
 
-struct binary {
-	Elf *elf, *debug;
-	bool debug_sought;
-	char *key; /* in `images` */
-	unsigned int openers;
-};
-
 static GHashTable *images;
-/* By Elf: libelf neither closes its descriptor nor tells it. */
+/* Of debug files, by Elf: libelf neither closes its descriptor nor tells it. */
 static GHashTable *descriptors;
 
 static void descriptor_keep(Elf *elf, int fd)
@@ -43,7 +42,7 @@ void binary_end(Elf *elf)
 {
 	void *fd;
 
-	if (elf && g_hash_table_steal_extended(descriptors, elf, NULL, &fd))
+	if (elf && descriptors && g_hash_table_steal_extended(descriptors, elf, NULL, &fd))
 		close(GPOINTER_TO_INT(fd));
 	elf_end(elf);
 }
@@ -203,7 +202,9 @@ struct image *binary_open(int fd, GError **error)
 	image->binary->openers = 1;
 	image->binary->key = g_steal_pointer(&key);
 	g_hash_table_insert(images, image->binary->key, image);
-	descriptor_keep(image->binary->elf, fd);
+	image->binary->fd = fd;
+	if (g_hash_table_size(images) > FILES_KEPT_PARSED)
+		g_clear_pointer(&image->binary->elf, elf_end);
 	return image;
 }
 
@@ -214,7 +215,11 @@ void binary_close(struct image *image)
 	if (--binary->openers)
 		return;
 	g_hash_table_remove(images, binary->key);
-	binary_end(binary->elf);
+	cfi_forget(image);
+	debuginfo_forget(image);
+	dynamic_forget(image);
+	elf_end(binary->elf);
+	close(binary->fd);
 	binary_end(binary->debug);
 	g_free(binary->key);
 	g_free(binary);
@@ -234,7 +239,11 @@ struct image *binary_open_memory(char *bytes, size_t size, GError **error)
 
 Elf *binary_elf(const struct image *image)
 {
-	return image->binary ? image->binary->elf : NULL;
+	struct binary *binary = image->binary;
+
+	if (binary && !binary->elf)
+		binary->elf = bounds_begin(binary->fd, NULL);
+	return binary ? binary->elf : NULL;
 }
 
 Elf *binary_by_build_id(const uint8_t *id, size_t size)
@@ -249,8 +258,9 @@ Elf *binary_by_build_id(const uint8_t *id, size_t size)
 	fd = open(path->str, O_RDONLY | O_CLOEXEC);
 	if (fd < 0)
 		return NULL;
-	elf = descriptor_can_be_kept(fd) ? elf_begin(fd, ELF_C_READ, NULL) : NULL;
-	if (elf)
+	elf = elf_begin(fd, ELF_C_READ, NULL);
+	/* With no descriptor to spare, all of it is read now. */
+	if (elf && (descriptor_can_be_kept(fd) || elf_cntl(elf, ELF_C_FDREAD)))
 		descriptor_keep(elf, fd);
 	else
 		close(fd);
@@ -265,7 +275,7 @@ Elf *binary_debug_elf(const struct image *image)
 		return NULL;
 	if (!binary->debug_sought) {
 		const void *id;
-		const ssize_t size = dwelf_elf_gnu_build_id(binary->elf, &id);
+		const ssize_t size = dwelf_elf_gnu_build_id(binary_elf(image), &id);
 
 		binary->debug = size > 0 ? binary_by_build_id(id, (size_t)size) : NULL;
 		binary->debug_sought = true;

@@ -6,16 +6,30 @@
 #ifndef ELF_BINARY_H
 #define ELF_BINARY_H
 
-#include <gelf.h>
+#include <elfutils/libdw.h>
 
 #include "model/image.h"
+
+struct binary {
+	int fd; /* unless the image is in memory */
+	char *key; /* among the open files */
+	unsigned int openers;
+	Elf *elf, *debug;
+	bool debug_sought;
+
+	/* Each is read on first use, by the part of elf/ that it is named for. */
+	Dwarf_CFI *cfi;
+	bool cfi_sought;
+	struct debuginfo *debuginfo;
+	struct dynamic *dynamic;
+};
 
 /*
  * Takes over the descriptor. One file gives one image, until all who opened it have closed it.
  * Fails with ENOEXEC if the file is not ELF at all, and EBADMSG if it is damaged.
  */
 struct image *binary_open(int fd, GError **error);
-/* Only a trace has need to. What was read through binary_elf() must have been forgotten. */
+/* Only a trace has need to. All that was read from the image goes with it. */
 void binary_close(struct image *image);
 /* As binary_open(), for an image in memory, such as the vDSO. It takes over the bytes. */
 struct image *binary_open_memory(char *bytes, size_t size, GError **error);

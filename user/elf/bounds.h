@@ -12,8 +12,7 @@
 
 /* As elf_begin(), but NULL with EFBIG for a file past the limits. Other failures set no error. */
 Elf *bounds_begin(int fd, GError **error);
-/* Whether DWARF's string sections end in a NUL, which libdw assumes. Ask once it has unpacked them.
- */
+/* Whether DWARF's string sections end in a NUL, as libdw assumes. Ask once they are unpacked. */
 bool bounds_strings_end(Elf *elf);
 
 #endif

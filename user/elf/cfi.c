@@ -8,16 +8,19 @@
 
 static Dwarf_CFI *eh_frame_of(const struct image *image)
 {
-	static GHashTable *by_image;
-	void *cfi;
+	struct binary *binary = image->binary;
 
-	if (!by_image)
-		by_image = g_hash_table_new(NULL, NULL);
-	if (!g_hash_table_lookup_extended(by_image, image, NULL, &cfi)) {
-		cfi = binary_elf(image) ? dwarf_getcfi_elf(binary_elf(image)) : NULL;
-		g_hash_table_insert(by_image, (void *)image, cfi);
-	}
-	return cfi;
+	if (!binary)
+		return NULL;
+	if (!binary->cfi_sought)
+		binary->cfi = binary_elf(image) ? dwarf_getcfi_elf(binary_elf(image)) : NULL;
+	binary->cfi_sought = true;
+	return binary->cfi;
+}
+
+void cfi_forget(const struct image *image)
+{
+	g_clear_pointer(&image->binary->cfi, dwarf_cfi_end);
 }
 
 static Dwarf_Frame *frame_find(const struct object *object, uint64_t address,
@@ -62,11 +65,13 @@ void cfi_row_free(struct cfi_row *row)
 	g_free(row);
 }
 
-bool cfi_row_is_based_on(const struct cfi_row *row, unsigned int number, uint64_t *offset)
+uint64_t cfi_frame_size(const struct object *object, uint64_t address)
 {
-	if (row->cfa.count != 1 || row->cfa.ops->atom != DW_OP_bregx ||
-	    row->cfa.ops->number != number)
-		return false;
-	*offset = row->cfa.ops->number2;
-	return true;
+	const unsigned int sp = x86_abi(object->image->word_size)->sp;
+	g_autofree Dwarf_Frame *frame = frame_find(object, address - object->bias, DEBUG_NEAR);
+	struct expression cfa;
+
+	if (!frame || dwarf_frame_cfa(frame, &cfa.ops, &cfa.count) || cfa.count != 1)
+		return 0;
+	return cfa.ops->atom == DW_OP_bregx && cfa.ops->number == sp ? cfa.ops->number2 : 0;
 }

@@ -21,7 +21,8 @@ struct cfi_row *cfi_row_new(const struct object *object, uint64_t address, enum 
 void cfi_row_free(struct cfi_row *row);
 DEFINE_CLEANUP(cfi_row)
 
-/* Whether the CFA is this register plus a constant. */
-bool cfi_row_is_based_on(const struct cfi_row *row, unsigned int number, uint64_t *offset);
+/* From the stack pointer to just above the return address; 0 unless that is a constant. */
+uint64_t cfi_frame_size(const struct object *object, uint64_t address);
+void cfi_forget(const struct image *image);
 
 #endif

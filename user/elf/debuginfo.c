@@ -16,8 +16,6 @@ struct debuginfo {
 			 */
 };
 
-static GHashTable *by_image;
-
 /* About the unpacked size of .debug_info, which the other sections go by; 0 if there is none. */
 static uint64_t dwarf_size(Elf *elf)
 {
@@ -82,37 +80,26 @@ static Dwarf *dwarf_open(Elf *elf)
 	return dwarf;
 }
 
-static struct debuginfo *debuginfo_of(const struct image *image)
-{
-	struct debuginfo *info;
-
-	if (!by_image)
-		by_image = g_hash_table_new(NULL, NULL);
-	info = g_hash_table_lookup(by_image, image);
-	if (!info) {
-		info = g_new0(struct debuginfo, 1);
-		info->dwarf = dwarf_open(binary_elf(image));
-		if (!info->dwarf)
-			info->dwarf = dwarf_open(binary_debug_elf(image));
-		g_hash_table_insert(by_image, (void *)image, info);
-	}
-	return info;
-}
-
 Dwarf *debuginfo_open(const struct image *image)
 {
-	return debuginfo_of(image)->dwarf;
+	struct binary *binary = image->binary;
+
+	if (binary && !binary->debuginfo) {
+		binary->debuginfo = g_new0(struct debuginfo, 1);
+		binary->debuginfo->dwarf =
+			dwarf_open(binary_elf(image)) ?: dwarf_open(binary_debug_elf(image));
+	}
+	return binary ? binary->debuginfo->dwarf : NULL;
 }
 
 void debuginfo_forget(const struct image *image)
 {
-	g_autofree struct debuginfo *info = by_image ? g_hash_table_lookup(by_image, image) : NULL;
+	g_autofree struct debuginfo *info = g_steal_pointer(&image->binary->debuginfo);
 	Dwarf *supplement = info && info->dwarf ? dwarf_getalt(info->dwarf) : NULL;
 	Elf *file = supplement ? dwarf_getelf(supplement) : NULL;
 
 	if (!info)
 		return;
-	g_hash_table_remove(by_image, image);
 	if (info->ranges)
 		g_array_unref(info->ranges);
 	dwarf_end(info->dwarf);
@@ -136,10 +123,10 @@ static GArray *ranges_read(Dwarf *dwarf)
 
 bool debuginfo_unit_at(const struct image *image, uint64_t address, Dwarf_Die *unit)
 {
-	struct debuginfo *info = debuginfo_of(image);
+	struct debuginfo *info = debuginfo_open(image) ? image->binary->debuginfo : NULL;
 	const struct die_range *range;
 
-	if (!info->dwarf)
+	if (!info)
 		return false;
 	if (dwarf_addrdie(info->dwarf, address, unit))
 		return true;

@@ -262,31 +262,21 @@ static struct dynamic *dynamic_read(const struct image *image)
 	return dynamic;
 }
 
-static GHashTable *loaded;
-
 struct dynamic *dynamic_load(const struct image *image)
 {
-	struct dynamic *dynamic;
-
 	if (!binary_elf(image))
 		return NULL;
-	if (!loaded)
-		loaded = g_hash_table_new(NULL, NULL);
-	dynamic = g_hash_table_lookup(loaded, image);
-	if (!dynamic) {
-		dynamic = dynamic_read(image);
-		g_hash_table_insert(loaded, (void *)image, dynamic);
-	}
-	return dynamic;
+	if (!image->binary->dynamic)
+		image->binary->dynamic = dynamic_read(image);
+	return image->binary->dynamic;
 }
 
 void dynamic_forget(const struct image *image)
 {
-	g_autofree struct dynamic *dynamic = loaded ? g_hash_table_lookup(loaded, image) : NULL;
+	g_autofree struct dynamic *dynamic = g_steal_pointer(&image->binary->dynamic);
 
 	if (!dynamic)
 		return;
-	g_hash_table_remove(loaded, image);
 	g_ptr_array_unref(dynamic->needed);
 	g_ptr_array_unref(dynamic->versions);
 	g_hash_table_unref(dynamic->pages);

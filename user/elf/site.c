@@ -1,27 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "elf/site.h"
 
-#include <dwarf.h>
-
-#include "elf/binary.h"
-#include "elf/debuginfo.h"
+#include "elf/cfi.h"
 #include "elf/demangle.h"
-#include "elf/dynamic.h"
 #include "elf/place.h"
 #include "elf/symbols.h"
 #include "model/ration.h"
 
 #define WRAPPER_FRAMES_MAX 10
 
-/* DWARF's numbers for the stack pointer. */
-#define X86_64_RSP 7
-#define I386_ESP 4
-
 /* What is known of one image's code. */
 struct code {
 	GHashTable *sites; /* by offset */
-	Dwarf_CFI *frames;
-	bool has_lines, frames_sought;
+	bool has_lines;
 };
 
 struct sites {
@@ -37,8 +28,6 @@ static void code_free(void *data)
 	struct code *code = data;
 
 	g_hash_table_unref(code->sites);
-	if (code->frames)
-		dwarf_cfi_end(code->frames);
 	g_free(code);
 }
 
@@ -61,8 +50,6 @@ void sites_forget(struct sites *sites, const struct image *image)
 {
 	g_hash_table_remove(sites->by_image, image);
 	sites->last_symbol = NULL;
-	debuginfo_forget(image);
-	dynamic_forget(image);
 }
 
 static struct code *code_of(struct sites *sites, const struct object *object)
@@ -125,24 +112,6 @@ void site_name(struct sites *sites, const struct space *space, uint64_t ip, stru
 	site->ip = ip;
 }
 
-/* From the stack pointer to just above the return address; 0 unless that is a constant. */
-static uint64_t frame_size(struct sites *sites, const struct object *object, uint64_t ip)
-{
-	const uint64_t sp = object->image->word_size == 4 ? I386_ESP : X86_64_RSP;
-	struct code *code = code_of(sites, object);
-	g_autofree Dwarf_Frame *frame = NULL;
-	Dwarf_Op *rule;
-	size_t length;
-
-	if (!code->frames_sought)
-		code->frames = dwarf_getcfi_elf(binary_elf(object->image));
-	code->frames_sought = true;
-	if (!code->frames || dwarf_cfi_addrframe(code->frames, ip - object->bias, &frame) ||
-	    dwarf_frame_cfa(frame, &rule, &length) || length != 1)
-		return 0;
-	return rule->atom == DW_OP_bregx && rule->number == sp ? rule->number2 : 0;
-}
-
 /* A 32-bit libc makes its calls through the vDSO, which has pushed three registers by then. */
 static uint64_t vsyscall_skip(const struct space *space, const GByteArray *stack, uint64_t *ip)
 {
@@ -175,7 +144,7 @@ bool site_name_caller(struct sites *sites, const struct space *space, uint64_t i
 	if (!wrapper || wrapper->kind == OBJECT_EXECUTABLE)
 		return false;
 	for (int frames = 0; frames < WRAPPER_FRAMES_MAX && object == wrapper; frames++) {
-		const uint64_t size = frame_size(sites, object, ip);
+		const uint64_t size = cfi_frame_size(object, ip);
 		const unsigned int word = object->image->word_size;
 
 		if (size < word || size > stack->len - depth)

@@ -15,7 +15,7 @@ enum site_lines {
 
 struct sites *sites_new(enum site_lines lines);
 void sites_free(struct sites *sites);
-/* Drops all that naming has read from the image, which can then be closed. */
+/* Before the image is closed. */
 void sites_forget(struct sites *sites, const struct image *image);
 
 void site_name(struct sites *sites, const struct space *space, uint64_t ip, struct site *site);

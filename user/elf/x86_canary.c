@@ -76,10 +76,9 @@ static struct canary_store match_store(const uint8_t *at, uint8_t rex, uint8_t r
 /* The stack pointer may have moved since the store, but the CFA has not. */
 static void anchor(struct canary_store *store, const struct object *object, uint64_t address)
 {
-	AUTO(cfi_row) row = cfi_row_new(object, address, DEBUG_SMALL);
-	uint64_t offset;
+	const uint64_t offset = cfi_frame_size(object, address);
 
-	if (row && cfi_row_is_based_on(row, x86_abi(object->image->word_size)->sp, &offset))
+	if (offset)
 		*store = (struct canary_store){ STORE_FROM_CFA, store->offset - (int64_t)offset };
 }
 

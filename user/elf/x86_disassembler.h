@@ -3,7 +3,7 @@
 #ifndef ELF_X86_DISASSEMBLER_H
 #define ELF_X86_DISASSEMBLER_H
 
-#include "elf/unwind.h"
+#include "model/space.h"
 #include "model/x86_instruction.h"
 
 /* Only for the reason why not: the functions below load it too. */

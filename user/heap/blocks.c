@@ -7,6 +7,8 @@
 
 #define DEFAULT_THRESHOLD (128 * KIB)
 #define QUICK_MISSES 384
+/* Past this many pages in RAM with no block, a gap is likely some other allocator's heap. */
+#define HASTY_MISSES 1024
 /* The mappings of other allocators, which blocks get merged with, tend to be multiples of this. */
 #define ROUND_SIZE (256 * KIB)
 
@@ -21,8 +23,8 @@ struct search {
 	const struct glibc *glibc;
 	enum blocks_effort effort;
 	uint64_t smallest, misses;
-	uint64_t phase,
-		stride; /* where this pass tries first in each gap, and then; 0 for no more */
+	/* Where this pass tries first in each gap, and how far on after that; 0 for no further. */
+	uint64_t phase, stride;
 	struct blocks blocks;
 };
 
@@ -57,7 +59,7 @@ static uint64_t block_at(const struct search *search, uint64_t page)
 	const uint64_t chunk = chunk_align(page, search->peek->word), lead = chunk - page;
 	uint64_t header[2], size;
 
-	if (search->effort == BLOCKS_THOROUGH &&
+	if (search->effort != BLOCKS_QUICK &&
 	    pages_at(search->space, page).state != VMVIEW_STATE_ANON)
 		return 0;
 	if (peek_words(search->peek, chunk, header, 2) < 2 || header[0] != lead)
@@ -89,13 +91,15 @@ static uint64_t next_try(const struct search *search, uint64_t at, struct range 
 /* Adds what stays unexplained to `left`. Returns where the last block ends, maybe past the gap. */
 static uint64_t search_gap(struct search *search, struct range gap, GArray *left)
 {
-	uint64_t unexplained = gap.start;
+	uint64_t unexplained = gap.start, misses = 0;
 
 	for (uint64_t at = gap.start + search->phase; at < gap.end && !search_is_over(search);) {
 		const uint64_t size = block_at(search, at);
 
 		if (!size) {
 			search->misses++;
+			if (search->effort == BLOCKS_HASTY && ++misses == HASTY_MISSES)
+				break;
 			at = next_try(search, at, gap);
 			continue;
 		}
@@ -196,9 +200,10 @@ GArray *blocks_name(const struct peek *peek, struct space *space, const struct g
 
 	name_arenas(space, glibc);
 	blocks = blocks_find(peek, space, glibc, BLOCKS_QUICK);
-	if (effort == BLOCKS_THOROUGH && !are_all(&blocks, glibc)) {
+	for (enum blocks_effort more = BLOCKS_HASTY; more <= effort && !are_all(&blocks, glibc);
+	     more++) {
 		g_array_unref(blocks.found);
-		blocks = blocks_find(peek, space, glibc, effort);
+		blocks = blocks_find(peek, space, glibc, more);
 	}
 	if (are_all(&blocks, glibc))
 		array_for_each(struct part, block, blocks.found)

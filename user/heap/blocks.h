@@ -10,12 +10,14 @@
 
 enum blocks_effort {
 	BLOCKS_QUICK, /* a bounded number of reads besides one for each block; needs no runs */
-	BLOCKS_THOROUGH, /* every page that the space's runs show in RAM, if need be */
+	BLOCKS_HASTY, /* the pages that the space's runs show in RAM, but only so far into each gap
+		       */
+	BLOCKS_THOROUGH, /* all of those pages */
 };
 
 /*
  * Names the mappings of thread arenas, then the large blocks among what is still anonymous.
- * Returns the blocks, as ascending struct part.
+ * Each lesser effort is tried first. Returns the blocks, as ascending struct part.
  */
 GArray *blocks_name(const struct peek *peek, struct space *space, const struct glibc *glibc,
 		    enum blocks_effort effort);
