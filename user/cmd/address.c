@@ -160,22 +160,28 @@ GArray *address_places(struct target *target, const struct space *space, const c
 	return places;
 }
 
+uint64_t address_file_size(const struct target *target, const struct region *region)
+{
+	const int fd = target->proc >= 0 && region && (region->flags & VMVIEW_VMA_FILE) ?
+			       mapped_file_open(target->proc, region, NULL) :
+			       -1;
+	struct stat status;
+	bool known;
+
+	if (fd < 0)
+		return UNKNOWN;
+	known = !fstat(fd, &status);
+	close(fd);
+	return known ? (uint64_t)status.st_size : UNKNOWN;
+}
+
 static bool is_past_end_of_file(const struct target *target, const struct place *place)
 {
 	const struct region *region = place->region;
-	struct stat status;
-	bool past;
-	int fd;
+	const uint64_t size = address_file_size(target, region);
 
-	if (target->proc < 0 || !(region->flags & VMVIEW_VMA_FILE))
-		return false;
-	fd = mapped_file_open(target->proc, region, NULL);
-	if (fd < 0)
-		return false;
-	past = !fstat(fd, &status) && region->offset + page_down(place->address) - region->start >=
-					      (uint64_t)status.st_size;
-	close(fd);
-	return past;
+	return size != UNKNOWN &&
+	       region->offset + page_down(place->address) - region->start >= size;
 }
 
 static void read_bytes(struct target *target, struct finding *finding)

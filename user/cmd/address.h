@@ -14,5 +14,7 @@ GArray *address_places(struct target *target, const struct space *space, const c
 /* All of a finding but its `others`. The runs of the space are replaced. */
 bool address_examine(struct target *target, struct space *space, const struct place *place,
 		     struct finding *finding, GError **error);
+/* Of the file that the region maps; UNKNOWN if it maps none, or is NULL. */
+uint64_t address_file_size(const struct target *target, const struct region *region);
 
 #endif

@@ -1,14 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/autopsy.h"
 
-#include <sys/stat.h>
-#include <unistd.h>
-
+#include "cmd/address.h"
 #include "cmd/x86_culprit.h"
 #include "elf/place.h"
 #include "elf/variables.h"
 #include "model/syscall.h"
-#include "source/mapped_file.h"
 #include "view/verdict.h"
 
 #define LAST_WORDS_MAX 512
@@ -172,22 +169,6 @@ static char *last_words_read(const struct scene *scene)
 	return *text ? g_strdup(g_strstrip(text)) : NULL;
 }
 
-static uint64_t file_size_at(const struct scene *scene, uint64_t address)
-{
-	const struct region *region = space_region_at(scene->space, address);
-	const int fd = region && (region->flags & VMVIEW_VMA_FILE) ?
-			       mapped_file_open(scene->target->proc, region, NULL) :
-			       -1;
-	struct stat status;
-	bool known;
-
-	if (fd < 0)
-		return UNKNOWN;
-	known = !fstat(fd, &status);
-	close(fd);
-	return known ? (uint64_t)status.st_size : UNKNOWN;
-}
-
 /* A list of mappings alone does not say which are of huge pages. */
 static void flags_refresh(const struct scene *scene, uint64_t address)
 {
@@ -215,7 +196,8 @@ struct crash *autopsy_perform(const struct scene *scene, struct thread *thread,
 	crash->file_size = UNKNOWN;
 	if (crash->signal.si_signo == SIGBUS) {
 		flags_refresh(scene, crash->attempt.address);
-		crash->file_size = file_size_at(scene, crash->attempt.address);
+		crash->file_size = address_file_size(
+			scene->target, space_region_at(scene->space, crash->attempt.address));
 	}
 	if (crash->signal.si_signo == SIGABRT)
 		crash->last_words = last_words_read(scene);
