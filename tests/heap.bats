@@ -4,9 +4,6 @@
 
 load helpers
 
-LIBRARIES_13=$VMVIEW_DEBIAN13/usr/lib/x86_64-linux-gnu
-ON_GLIBC_241=("$LIBRARIES_13/ld-linux-x86-64.so.2" --library-path "$LIBRARIES_13")
-
 # A filter's prelude: the chunk that malloc returned as this pointer.
 CHUNK='def chunk($pointer): .chunks[] | select(.pointer == $pointer);'
 
