@@ -217,6 +217,8 @@ true
 	run -1 vmview trace -p 999999
 	assert_equal "${#lines[@]}" 1
 	run -2 vmview trace /bin/true
+	run -2 vmview trace -o "$BATS_TEST_TMPDIR/one" --record "$BATS_TEST_TMPDIR/./one" -- /bin/true
+	assert_output --partial 'need a file each'
 	run -2 vmview trace --by colour -- /bin/true
 	printf '#!/no/shell\n' >"$BATS_TEST_TMPDIR/script"
 	chmod +x "$BATS_TEST_TMPDIR/script"

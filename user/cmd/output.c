@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "source/invoker.h"
@@ -17,6 +18,14 @@ FILE *output_open(const char *path, int fd, GError **error)
 	if (!out)
 		fail_errno(error, "cannot write the output");
 	return out;
+}
+
+bool output_would_overwrite(const char *path, FILE *stream)
+{
+	struct stat a, b;
+
+	return path && !fstat(fileno(stream), &a) && S_ISREG(a.st_mode) && !stat(path, &b) &&
+	       a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }
 
 /* A stream keeps the fact of a failure but not the reason. One more write brings that back. */

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cmd/export.h"
@@ -26,9 +25,6 @@ static error_t option_parse(int key, char *text, struct argp_state *state)
 	struct request *request = state->input;
 
 	switch (key) {
-	case ARGP_KEY_INIT:
-		state->child_inputs[0] = &request->output;
-		break;
 	case OPTION_EXPORT + EXPORT_HTML:
 	case OPTION_EXPORT + EXPORT_FOLDED:
 		if (request->export)
@@ -61,16 +57,7 @@ static const struct argp parser = {
 	       "  vmview report --by function make.trace    the code that faulted most\n"
 	       "  vmview report make.trace --html make.html a page to send to a colleague\n"
 	       "  vmview report make.trace --folded - | flamegraph.pl >make.svg",
-	.children = (const struct argp_child[]){ { .argp = &trace_output_argp }, { 0 } },
 };
-
-static bool is_same_file(FILE *in, const char *path)
-{
-	struct stat a, b;
-
-	return path && !fstat(fileno(in), &a) && !stat(path, &b) && a.st_dev == b.st_dev &&
-	       a.st_ino == b.st_ino;
-}
 
 static void recording_report(FILE *in, const char *path, const struct trace_output *output,
 			     const struct options *options, GError **error)
@@ -101,7 +88,8 @@ static int run(int argc, char **argv)
 {
 	struct request request = { 0 };
 	const struct trace_output *output = &request.output;
-	const struct options options = options_parse(&parser, &request, argc, argv);
+	const struct options options =
+		trace_output_parse(&request.output, &parser, &request, argc, argv);
 	const bool shaped = output->path || output->chosen || output->by;
 	const char *path = options.args[0];
 	g_autoptr(GError) error = NULL;
@@ -119,7 +107,7 @@ static int run(int argc, char **argv)
 	in = fd < 0 ? NULL : fdopen(fd, "r");
 	if (!in)
 		return command_status(error);
-	if (is_same_file(in, request.export ?: output->path))
+	if (output_would_overwrite(request.export ?: output->path, in))
 		command_misuse("the output would overwrite %s itself", path);
 	if (!playback_open(in, path, &error)) {
 		fclose(in);

@@ -27,9 +27,6 @@ static error_t option_parse(int key, char *text, struct argp_state *state)
 	struct request *request = state->input;
 
 	switch (key) {
-	case ARGP_KEY_INIT:
-		state->child_inputs[0] = &request->output;
-		break;
 	case 'p':
 		g_array_append_vals(request->pids, &(pid_t){ options_pid(text) }, 1);
 		break;
@@ -74,7 +71,6 @@ static const struct argp parser = {
 	       "  sudo vmview trace --by section -- python3 -c pass\n"
 	       "  sudo vmview trace -e fault -p 1234        faults alone, until Ctrl-C\n"
 	       "  sudo vmview trace --summary --record make.trace -- make",
-	.children = (const struct argp_child[]){ { .argp = &trace_output_argp }, { 0 } },
 };
 
 static enum site_lines lines_wanted(const struct request *request)
@@ -91,6 +87,8 @@ static int trace_into(struct tracing *tracing, const struct request *request,
 	FILE *recording = NULL;
 	int status;
 
+	if (output_would_overwrite(request->recording, out))
+		command_misuse("the trace and --record need a file each");
 	if (request->recording) {
 		recording = output_open(request->recording, -1, error);
 		if (!recording)
@@ -128,7 +126,8 @@ static int run(int argc, char **argv)
 {
 	g_autoptr(GArray) pids = g_array_new(false, false, sizeof(pid_t));
 	struct request request = { .pids = pids };
-	const struct options options = options_parse(&parser, &request, argc, argv);
+	const struct options options =
+		trace_output_parse(&request.output, &parser, &request, argc, argv);
 	g_autoptr(GError) error = NULL;
 	int status;
 

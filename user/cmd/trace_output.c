@@ -6,6 +6,11 @@ enum {
 	OPTION_SUMMARY
 };
 
+struct parse {
+	struct trace_output *output;
+	void *input;
+};
+
 static unsigned int kinds_parse(const char *list)
 {
 	static const char *const kinds[] = { "fault", "syscall", "map",	 "phase", "exec",
@@ -28,9 +33,13 @@ static unsigned int kinds_parse(const char *list)
 
 static error_t option_parse(int key, char *text, struct argp_state *state)
 {
-	struct trace_output *output = state->input;
+	const struct parse *parse = state->input;
+	struct trace_output *output = parse->output;
 
 	switch (key) {
+	case ARGP_KEY_INIT:
+		state->child_inputs[0] = parse->input;
+		break;
 	case 'o':
 		output->path = text;
 		break;
@@ -59,7 +68,14 @@ static const struct argp_option option_list[] = {
 	{ 0 },
 };
 
-const struct argp trace_output_argp = { .options = option_list, .parser = option_parse };
+struct options trace_output_parse(struct trace_output *output, const struct argp *own, void *input,
+				  int argc, char **argv)
+{
+	const struct argp_child children[] = { { .argp = own }, { 0 } };
+	const struct argp argp = { option_list, option_parse, .children = children };
+
+	return options_parse(&argp, &(struct parse){ output, input }, argc, argv);
+}
 
 struct trace_style trace_output_style(const struct trace_output *output)
 {
