@@ -139,6 +139,17 @@ roles_of() {
 	assert_json '[.addresses[0] | .role, .symbol] + [any(.notes[]; contains("deleted"))]' '["text",null,true]'
 }
 
+@test "JSON leaves no control for a terminal to act on" {
+	local name=$BATS_TEST_TMPDIR/$'\xc2\x9b31m\x7f'
+
+	truncate -s 8K "$name"
+	start_target layout map "$name"
+	run -0 vmview map --json "$PID"
+	assert_output --partial '/\u009b31m\u007f"'
+	# shellcheck disable=SC2016
+	assert_json --arg name "$name" 'any(.regions[]; .path == $name)' true
+}
+
 @test "odd names stay text, and columns stay aligned" {
 	local names=('a b' $'line\nbreak' $'\e[31mred' '中文名字' $'bad\xff' 'real (deleted)' 'back\012slash')
 	local source expected

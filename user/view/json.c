@@ -160,6 +160,21 @@ static bool needs_escaping(const char *text)
 	return *text;
 }
 
+/* JSON allows DEL and the C1 controls as they are, but it is often read on a terminal. */
+static void put_without_controls(struct json *json, const char *text)
+{
+	for (const char *at = text; *at; at = g_utf8_next_char(at)) {
+		const gunichar character = g_utf8_get_char(at);
+		char bytes[sizeof("\\u0000")] = "";
+
+		if (g_unichar_iscntrl(character))
+			g_snprintf(bytes, sizeof(bytes), "\\u%04x", character);
+		else
+			g_unichar_to_utf8(character, bytes);
+		put(json, bytes);
+	}
+}
+
 void json_string(struct json *json, const char *key, const char *text)
 {
 	if (!text) {
@@ -168,8 +183,10 @@ void json_string(struct json *json, const char *key, const char *text)
 		g_autofree char *valid = g_utf8_make_valid(text, -1);
 
 		json_object_set_string(json->string, valid);
-		value(json, key,
-		      json_object_to_json_string_ext(json->string, JSON_C_TO_STRING_NOSLASHESCAPE));
+		value_begin(json, key);
+		put_without_controls(json, json_object_to_json_string_ext(
+						   json->string, JSON_C_TO_STRING_NOSLASHESCAPE));
+		value_end(json);
 	} else {
 		value_begin(json, key);
 		put(json, "\"");
