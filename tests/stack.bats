@@ -105,6 +105,20 @@ assert_like_eu_stack() {
 		'[[false],[false],[false],[false]]'
 }
 
+@test "a stripped program's canaries are where they are with its symbols" {
+	local program canaries=()
+
+	for program in frames-O2 frames-stripped; do
+		start_target "$program"
+		stack --json "$PID"
+		# shellcheck disable=SC2016
+		canaries+=("$(json '[.threads[0].frames[] | select(.object | test("/frames-")) | .cfa as $cfa |
+			[.slots[] | select(.kind == "canary") | ($cfa | hex) - (.addr | hex), .overwritten]]')")
+	done
+	assert_regex "${canaries[0]}" '[0-9]+,false'
+	assert_equal "${canaries[1]}" "${canaries[0]}"
+}
+
 @test "the drawing names slots, pointers and what lies above main, and no value of the environment" {
 	start_target frames one 'two words'
 	COLUMNS=120 stack "$PID"

@@ -4,7 +4,15 @@
 #include <dwarf.h>
 
 #include "elf/binary.h"
+#include "elf/dynamic.h"
 #include "elf/x86_sigreturn.h"
+
+/* How every linker begins .eh_frame_hdr: version 1, and all in 4 bytes, from the section's start.
+ */
+#define INDEX_FORMAT 0x3b031b01
+#define INDEX_COUNT 8
+#define INDEX_ENTRIES 12
+#define INDEX_ENTRY_SIZE 8
 
 static Dwarf_CFI *eh_frame_of(const struct image *image)
 {
@@ -74,4 +82,31 @@ uint64_t cfi_frame_size(const struct object *object, uint64_t address)
 	if (!frame || dwarf_frame_cfa(frame, &cfa.ops, &cfa.count) || cfa.count != 1)
 		return 0;
 	return cfa.ops->atom == DW_OP_bregx && cfa.ops->number == sp ? cfa.ops->number2 : 0;
+}
+
+/* libdw searches this index too, but does not tell what it finds. */
+uint64_t cfi_function_start(const struct object *object, uint64_t address)
+{
+	const struct section *index = image_section_named(object->image, ".eh_frame_hdr");
+	const struct dynamic *file = index ? dynamic_load(object->image) : NULL;
+	uint64_t low = 0, high, start = UNKNOWN;
+
+	if (!file || dynamic_file_word(file, index->start, sizeof(int32_t)) != INDEX_FORMAT)
+		return UNKNOWN;
+	high = dynamic_file_word(file, index->start + INDEX_COUNT, sizeof(int32_t));
+	while (low < high) {
+		const uint64_t middle = (low + high) / 2;
+		const int32_t offset = (int32_t)dynamic_file_word(
+			file, index->start + INDEX_ENTRIES + middle * INDEX_ENTRY_SIZE,
+			sizeof(offset));
+		const uint64_t found = object->bias + index->start + (uint64_t)offset;
+
+		if (found <= address) {
+			start = found;
+			low = middle + 1;
+		} else {
+			high = middle;
+		}
+	}
+	return start;
 }

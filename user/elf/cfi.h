@@ -23,6 +23,8 @@ DEFINE_CLEANUP(cfi_row)
 
 /* From the stack pointer to just above the return address; 0 unless that is a constant. */
 uint64_t cfi_frame_size(const struct object *object, uint64_t address);
+/* For an address that has a row: where its function begins, even with no symbols; or UNKNOWN. */
+uint64_t cfi_function_start(const struct object *object, uint64_t address);
 void cfi_forget(const struct image *image);
 
 #endif

@@ -86,9 +86,10 @@ static struct canary_store store_find(const struct spot *spot)
 {
 	const struct object *object = spot->point.object;
 	const struct x86_abi *abi = x86_abi(object->image->word_size);
-	const uint64_t start = spot->point.function_start;
+	const uint64_t start = spot->point.function ? spot->point.function_start :
+						      cfi_function_start(object, spot->address);
 	uint8_t code[PROLOGUE_MAX + 2 * INSTRUCTION_MAX] = { 0 }, rex = 0, reg = 0;
-	const size_t size = code_read(object, start, code, PROLOGUE_MAX);
+	const size_t size = start == UNKNOWN ? 0 : code_read(object, start, code, PROLOGUE_MAX);
 	/* Only what has been executed counts. */
 	const size_t done = MIN(size, spot->address - start);
 	size_t at = 0, length = 0;
@@ -111,7 +112,7 @@ uint64_t x86_canary_address(const struct frame *frame)
 	struct spot *spot = spot_of(frame);
 	const struct x86_abi *abi;
 
-	if (!spot->point.function || frame->cfa == UNKNOWN)
+	if (!(spot->point.function || spot->row) || frame->cfa == UNKNOWN)
 		return UNKNOWN;
 	if (!spot->canary) {
 		spot->canary = g_new(struct canary_store, 1);
