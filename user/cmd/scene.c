@@ -7,7 +7,6 @@
 #include "elf/place.h"
 #include "elf/place_words.h"
 #include "elf/unwind.h"
-#include "elf/unwind.h"
 #include "elf/x86_disassembler.h"
 #include "source/source_text.h"
 
@@ -15,12 +14,11 @@ struct scene *scene_open(pid_t tid, GError **error)
 {
 	AUTO(target) target = target_open(tid, SOURCE_PROCFS, error);
 	AUTO(space)
-	space = target ? target_load(target, VMVIEW_QUERY_LAYOUT, RANGE_ALL, error) : NULL;
+	space = target ? naming_load(target, VMVIEW_QUERY_LAYOUT, error) : NULL;
 	struct scene *scene;
 
 	if (!space || *error)
 		return NULL;
-	naming_objects(target, space);
 	scene = g_new(struct scene, 1);
 	scene->unwinder = unwinder_new(space, DEBUG_NEAR, target_peek, target);
 	scene->target = g_steal_pointer(&target);
