@@ -32,6 +32,8 @@ setup() {
 	CHECKOUT=$PWD
 	cd "$BATS_TEST_TMPDIR" || return
 	rm -f "/lib/modules/$RELEASE/build"
+	# Without it, DKMS 3.2 takes the kernel for removed, and skips depmod.
+	touch "/lib/modules/$RELEASE/modules.dep"
 }
 
 add_headers() {
