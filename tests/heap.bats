@@ -127,6 +127,13 @@ posix.sync()')
 	assert_json '[.stops[].cause]' '["foreign"]'
 }
 
+@test "heap: a large block deep in another's mapping is found, where map gives up" {
+	start_target heaps buried
+	run -0 vmview map "$PID"
+	assert_output --partial "4100K of malloc's large blocks could not be located"
+	assert_agrees sound
+}
+
 @test "heap: other allocators and unknown releases are named, and not decoded" {
 	local summary='[.status, .allocator, .version, .totals.in_use, (.chunks | length)]'
 

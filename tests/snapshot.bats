@@ -106,14 +106,18 @@ teardown() {
 }
 
 @test "save: with more libraries than descriptors, root names them all and a user is told" {
-	local few_descriptors=(prlimit --nofile=64)
+	local few_descriptors=(prlimit --nofile=64) starts
 
 	# Each copy of this library has a debug file to be opened too.
 	LIBRARY=/usr/lib/x86_64-linux-gnu/gconv/KOI8-R.so TMPDIR=$SHARED \
-		start_user_target ballast libraries 80
+		start_user_target ballast libraries 140
 	run -0 "${few_descriptors[@]}" vmview save "$PID" -o "$SHARED/root.vms"
 	run -0 vmview map --json --from "$SHARED/root.vms"
-	assert_json '[.regions[] | select(.role == "text" and (.path | test("/lib[0-9]+.so$")))] | length' 80
+	assert_json '[.regions[] | select(.role == "text" and (.path | test("/lib[0-9]+.so$")))] | length' 140
+	# The first and the last: past 128 files, one is parsed anew when its symbols are wanted.
+	mapfile -t starts < <(awk -F- '/r-xp.*\/lib(0|139).so$/ { print $1 }' "/proc/$PID/maps")
+	run -0 vmview addr --json --from "$SHARED/root.vms" "${starts[@]}"
+	assert_json '[.addresses[].symbol]' '["_init","_init"]'
 
 	run -0 as_user "${few_descriptors[@]}" vmview save "$PID" -o "$SHARED/user.vms"
 	run -0 vmview map --from "$SHARED/user.vms"

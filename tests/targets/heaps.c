@@ -256,6 +256,17 @@ static void aligned(void)
 	fact_address("aligned", aligned_alloc(64, 64));
 }
 
+/* A large block at the top of a VMA of round size, above much that is in RAM. */
+static void buried(void)
+{
+	const size_t size = 8 * MIB - PAGE;
+	char *below = (char *)((uintptr_t)malloc(4 * MIB) / PAGE * PAGE) - size;
+
+	must(mmap(below, size, PROT_READ | PROT_WRITE,
+		  MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0) == below);
+	memset(below, 'x', size);
+}
+
 static void nothing(void)
 {
 }
@@ -274,7 +285,7 @@ static const struct scene {
 	{ "overflow", overflow, 0 }, { "double-free", double_free, 0 },
 	{ "churn", churn, 0 },	     { "use-after-free", use_after_free, 0 },
 	{ "nothing", nothing, 0 },   { "aligned", aligned, 1 },
-	{ "unmerged", unmerged, 1 },
+	{ "buried", buried, 1 },     { "unmerged", unmerged, 1 },
 };
 
 int main(int argc, char **argv)

@@ -25,14 +25,6 @@ struct pointees {
 	GHashTable *literals; /* text of files by address: many frames point at the same */
 };
 
-static int frame_find(const void *key, const void *element)
-{
-	const struct frame_range *range = element;
-	const uint64_t *address = key;
-
-	return (*address >= range->end) - (*address < range->start);
-}
-
 static void add_frames(GArray *ranges, const struct backtrace *backtrace)
 {
 	for (unsigned int i = 0; i < backtrace->frames->len; i++) {
@@ -55,7 +47,7 @@ struct pointees *pointees_new(struct unwinder *unwinder, const struct stack_repo
 	pointees->report = report;
 	pointees->is_freed = is_freed;
 	pointees->literals = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-	pointees->frames = g_array_sized_new(false, false, sizeof(struct frame_range), 1);
+	pointees->frames = g_array_new(false, false, sizeof(struct frame_range));
 	array_for_each(const struct thread_report, thread, report->threads)
 		add_frames(pointees->frames, thread->backtrace);
 	g_array_sort(pointees->frames, ranges_compare);
@@ -72,7 +64,7 @@ void pointees_free(struct pointees *pointees)
 static char *variable_at(const struct pointees *pointees, const struct backtrace *backtrace,
 			 unsigned int index, uint64_t address)
 {
-	g_autoptr(GArray) variables = variables_read(pointees->unwinder, backtrace, index);
+	g_autoptr(GArray) variables = variables_locate(pointees->unwinder, backtrace, index);
 
 	if (!variables)
 		return NULL;
@@ -117,9 +109,7 @@ static char *name_in_frame(const struct pointees *pointees, const struct frame_r
 static char *name_in_frames(const struct pointees *pointees, const struct thread *seen_from,
 			    uint64_t address)
 {
-	const struct frame_range *range =
-		bsearch(&address, pointees->frames->data, pointees->frames->len, sizeof(*range),
-			frame_find);
+	const struct frame_range *range = ranges_find(pointees->frames, address);
 	g_autofree char *name = range ? name_in_frame(pointees, range, address) : NULL;
 
 	if (name && range->backtrace->thread != seen_from)
@@ -204,8 +194,7 @@ static size_t read_literal(struct pointees *pointees, const struct place *place,
 	return STRING_MAX;
 }
 
-/* With no type to go by, only literals and arguments are read: other text may be anyone's secret.
- */
+/* With no type to go by, only literals and arguments are read: other text may be a secret. */
 static void append_string(struct pointees *pointees, const struct thread *thread, uint64_t address,
 			  bool is_typed, GString *out)
 {
