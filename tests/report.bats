@@ -85,6 +85,7 @@ folded_sums() {
 	run -1 vmview report "$BATS_TEST_TMPDIR/damaged" --html "$OUT/page"
 	assert_output --partial 'is damaged'
 	run -1 vmview report "$FILES/started" --folded "$OUT/page"
+	assert_output --partial 'is neither a recording'
 	assert_equal "$(echo "$OUT"/*) $(<"$OUT/page")" "$OUT/page old"
 	run -2 vmview report "$FILES/launched" --html "$FILES/launched"
 	assert_output --partial 'would overwrite'

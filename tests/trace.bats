@@ -216,7 +216,8 @@ true
 	assert_output --regexp "^vmview: tracing needs the kernel's BTF[^"$'\n'']*$'
 	run -1 vmview trace -p 999999
 	assert_equal "${#lines[@]}" 1
-	run -2 vmview trace /bin/true
+	run -2 vmview trace -e fault ls -l
+	assert_output --partial 'put -- before it'
 	run -2 vmview trace -o "$BATS_TEST_TMPDIR/one" --record "$BATS_TEST_TMPDIR/./one" -- /bin/true
 	assert_output --partial 'need a file each'
 	run -2 vmview trace --by colour -- /bin/true

@@ -82,5 +82,6 @@ setup() {
 	run -143 vmview why -- sh -c 'kill $$'
 	assert_output --partial 'was killed by SIGTERM'
 	run -1 vmview why -- ./no-such-program
-	run -2 vmview why sh
+	run -2 vmview why sh -c true
+	assert_output --partial "given after '--'"
 }

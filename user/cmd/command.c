@@ -106,7 +106,8 @@ static char *filter_help(int key, const char *text, void *input G_GNUC_UNUSED)
 	return key == ARGP_KEY_HELP_DUP_ARGS_NOTE ? NULL : (char *)text;
 }
 
-struct options options_parse(const struct argp *own, void *input, int argc, char **argv)
+struct options options_parse_with(const struct argp *own, void *input, int argc, char **argv,
+				  unsigned int flags)
 {
 	static const struct argp_option common[] = {
 		{ .doc = "Options of every command:", .group = -1 },
@@ -136,9 +137,14 @@ struct options options_parse(const struct argp *own, void *input, int argc, char
 		argv[count] = NULL;
 	}
 	argp_err_exit_status = EXIT_MISUSE;
-	argp_parse(&argp, count, argv, ARGP_NO_HELP, &first, &parse);
+	argp_parse(&argp, count, argv, flags | ARGP_NO_HELP, &first, &parse);
 	parse.options.args = argv + first;
 	return parse.options;
+}
+
+struct options options_parse(const struct argp *own, void *input, int argc, char **argv)
+{
+	return options_parse_with(own, input, argc, argv, 0);
 }
 
 error_t options_parse_all(int key, char *text G_GNUC_UNUSED, struct argp_state *state)

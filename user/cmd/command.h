@@ -30,6 +30,12 @@ struct options {
  * The text after \v in own->doc should give examples. Exits on misuse.
  */
 struct options options_parse(const struct argp *own, void *input, int argc, char **argv);
+/*
+ * The same, with argp's flags. ARGP_IN_ORDER ends the options at the first other word, so that in
+ * "trace ls -l" the missing "--" is the complaint, and not the -l.
+ */
+struct options options_parse_with(const struct argp *own, void *input, int argc, char **argv,
+				  unsigned int flags);
 /* The parser for a command whose one option is --all, with the key 'a'. Its input is a bool. */
 error_t options_parse_all(int key, char *text, struct argp_state *state);
 /* The same for -o. Its input is a const char *. */

@@ -9,6 +9,7 @@
 #include "cmd/trace_output.h"
 #include "source/invoker.h"
 #include "source/playback.h"
+#include "source/snapshot.h"
 
 enum {
 	OPTION_EXPORT = 0x300 /* plus enum export_format */
@@ -89,7 +90,7 @@ static int run(int argc, char **argv)
 	struct request request = { 0 };
 	const struct trace_output *output = &request.output;
 	const struct options options =
-		trace_output_parse(&request.output, &parser, &request, argc, argv);
+		trace_output_parse(&request.output, &parser, &request, argc, argv, 0);
 	const bool shaped = output->path || output->chosen || output->by;
 	const char *path = options.args[0];
 	g_autoptr(GError) error = NULL;
@@ -110,7 +111,15 @@ static int run(int argc, char **argv)
 	if (output_would_overwrite(request.export ?: output->path, in))
 		command_misuse("the output would overwrite %s itself", path);
 	if (!playback_open(in, path, &error)) {
+		const bool neither = error->code == ENOEXEC && snapshot_is_ruled_out(fd);
+
 		fclose(in);
+		if (neither) {
+			command_warn(
+				"%s is neither a recording (trace --record) nor a snapshot (save)",
+				path);
+			return EXIT_FAILURE;
+		}
 		return error->code == ENOEXEC && !shaped ?
 			       snapshot_report(path, &request, &options) :
 			       command_status(error);

@@ -267,7 +267,7 @@ static int step_run(int argc, char **argv)
 	g_autoptr(GError) error = NULL;
 	FILE *out;
 
-	request.options = options_parse(&step_argp, &request, argc, argv);
+	request.options = options_parse_with(&step_argp, &request, argc, argv, ARGP_IN_ORDER);
 	pursuit_expect_command(&request.options, "step");
 	if (!request.destination.where.text)
 		where_parse("main", &request.destination.where, NULL);

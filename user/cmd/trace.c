@@ -127,7 +127,7 @@ static int run(int argc, char **argv)
 	g_autoptr(GArray) pids = g_array_new(false, false, sizeof(pid_t));
 	struct request request = { .pids = pids };
 	const struct options options =
-		trace_output_parse(&request.output, &parser, &request, argc, argv);
+		trace_output_parse(&request.output, &parser, &request, argc, argv, ARGP_IN_ORDER);
 	g_autoptr(GError) error = NULL;
 	int status;
 

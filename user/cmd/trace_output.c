@@ -69,12 +69,12 @@ static const struct argp_option option_list[] = {
 };
 
 struct options trace_output_parse(struct trace_output *output, const struct argp *own, void *input,
-				  int argc, char **argv)
+				  int argc, char **argv, unsigned int flags)
 {
 	const struct argp_child children[] = { { .argp = own }, { 0 } };
 	const struct argp argp = { option_list, option_parse, .children = children };
 
-	return options_parse(&argp, &(struct parse){ output, input }, argc, argv);
+	return options_parse_with(&argp, &(struct parse){ output, input }, argc, argv, flags);
 }
 
 struct trace_style trace_output_style(const struct trace_output *output)

@@ -13,9 +13,9 @@ struct trace_output {
 	bool summary_only;
 };
 
-/* options_parse() for a command that has these options besides its own. */
+/* options_parse_with() for a command that has these options besides its own. */
 struct options trace_output_parse(struct trace_output *output, const struct argp *own, void *input,
-				  int argc, char **argv);
+				  int argc, char **argv, unsigned int flags);
 
 struct trace_style trace_output_style(const struct trace_output *output);
 struct sink *trace_output_sink(const struct trace_output *output, const struct options *options,

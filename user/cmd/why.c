@@ -152,7 +152,8 @@ static int inquire(struct inquiry *inquiry, bool shares_stdout, GError **error)
 static int why_run(int argc, char **argv)
 {
 	const char *path = NULL;
-	struct inquiry inquiry = { .options = options_parse(&why_argp, (void *)&path, argc, argv) };
+	struct inquiry inquiry = { .options = options_parse_with(&why_argp, (void *)&path, argc,
+								 argv, ARGP_IN_ORDER) };
 	g_autoptr(GError) error = NULL;
 	int status;
 

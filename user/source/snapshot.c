@@ -38,6 +38,13 @@ bool snapshot_write(const char *path, struct space *space, GError **error)
 		error);
 }
 
+bool snapshot_is_ruled_out(int fd)
+{
+	char magic[sizeof(SNAPSHOT_MAGIC)] = "";
+
+	return pread(fd, magic, sizeof(magic) - 1, 0) >= 0 && !g_str_equal(magic, SNAPSHOT_MAGIC);
+}
+
 static bool header_read(FILE *file, const char *path, struct header *header, GError **error)
 {
 	const size_t size = fread(header, 1, sizeof(*header), file);
