@@ -13,8 +13,9 @@
 #include "clock.h"
 #include "module-client.h"
 
-#define MMAPS 100 /* in each round; under smaps each takes as long as a walk */
-#define FAULTS 3000
+/* In each turn, which is short: one slow spell of the machine must not fill a reader's tail. */
+#define MMAPS 10 /* under smaps each takes as long as a walk */
+#define FAULTS 300
 
 enum reader {
 	NOBODY,
@@ -116,7 +117,7 @@ static int compare(const void *a, const void *b)
 	       (*(const double *)a < *(const double *)b);
 }
 
-/* The readers take turns, so that a slow spell of the machine falls on all alike. */
+/* The readers take turns, in an order that rotates, so that the machine treats all alike. */
 static void measure(const char *what, double (*time_one)(void), size_t each_round, size_t rounds)
 {
 	static const char *const names[READERS] = { "nobody", "smaps", "module" };
@@ -125,7 +126,9 @@ static void measure(const char *what, double (*time_one)(void), size_t each_roun
 
 	must(times);
 	for (size_t done = 0; done < count; done += each_round) {
-		for (int reader = 0; reader < READERS; reader++) {
+		for (size_t place = 0; place < READERS; place++) {
+			const int reader = (int)((done / each_round + place) % READERS);
+
 			for (turn->wanted = reader; turn->working != reader;)
 				continue;
 			for (size_t i = 0; i < each_round; i++)
