@@ -3,15 +3,18 @@
  * Page faults. A kprobe notes how things stand when handle_mm_fault() starts, and the
  * fault is reported once the task's own counters have risen, so the two always agree.
  * fexit normally sees that; if it is skipped, the task's next probe does, and only the
- * latency is unknown. A kretprobe would lose every fault beyond its few instances.
+ * latency is unknown. A kretprobe misses every end beyond its few instances.
  */
 #include "probes.h"
 
-#define TABLE_CHUNKS (TABLE_ENTRIES / PROBE_CHUNK_ENTRIES)
+#define CHUNK_BYTES (PROBE_CHUNK_ENTRIES * PAGE_SIZE)
+#define TABLE_BYTES (TABLE_ENTRIES * PAGE_SIZE)
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
 
 static __always_inline __u32 chunk_of(__u64 address)
 {
-	return (address >> PAGE_SHIFT) % TABLE_ENTRIES / PROBE_CHUNK_ENTRIES;
+	return address % TABLE_BYTES / CHUNK_BYTES;
 }
 
 static __always_inline __u16 window_count(const struct followed *followed, const struct leaf *leaf)
@@ -21,26 +24,37 @@ static __always_inline __u16 window_count(const struct followed *followed, const
 	return leaf->table ? pgtable_count(leaf->table + offset, followed->window_chunks) : 0;
 }
 
+/* Counting is most of what a file's fault costs, and neither of these can map a neighbour. */
+static __always_inline bool maps_one_at_most(const struct probe_fault *fault)
+{
+	const __u16 use = fault->flags & (PROBE_FAULT_WRITE | PROBE_FAULT_SHARED);
+	const bool copies_file =
+		use == PROBE_FAULT_WRITE && (fault->flags & (PROBE_FAULT_FILE | PROBE_FAULT_SHMEM));
+
+	return copies_file || (fault->before & ENTRY_PRESENT);
+}
+
 /*
- * The entries that this fault may fill. Alone, a task can have the whole table counted,
- * which catches large folios too. Beside other threads that would count their faults.
+ * The entries that this fault may fill. Alone, a task can have all of the VMA's part of the table
+ * counted, which catches large folios too. Beside other threads that would count their faults.
  */
 static __always_inline void window_choose(struct followed *followed, const struct mm_struct *mm,
 					  const struct vm_area_struct *vma, bool anonymous)
 {
 	const __u64 address = followed->fault.address;
-	__u32 chunks = anonymous ? control.anon_chunks : control.around_chunks;
-	__u32 first;
+	const __u64 vma_start = KERNEL_FIELD(vma, vm_start), vma_end = KERNEL_FIELD(vma, vm_end);
+	__u64 size = (anonymous ? control.anon_chunks : control.around_chunks) * CHUNK_BYTES;
+	__u64 aligned, start, last;
 
 	if (!anonymous && BPF_CORE_READ(mm, mm_users.counter) == 1)
-		chunks = TABLE_CHUNKS;
-	first = chunk_of(address) & -chunks;
+		size = TABLE_BYTES;
+	aligned = address & -size;
+	start = MAX(aligned, vma_start);
 	/* Fault-around keeps its length when the VMA's start pushes it up. */
-	if (!anonymous && first + chunks < TABLE_CHUNKS &&
-	    KERNEL_FIELD(vma, vm_start) > (address & -(chunks * PROBE_CHUNK_ENTRIES * PAGE_SIZE)))
-		chunks += first + 2 * chunks <= TABLE_CHUNKS ? chunks : 0;
-	followed->window_first = first;
-	followed->window_chunks = chunks;
+	last = MIN((anonymous ? aligned : start) + size, vma_end) - 1;
+	last = MIN(last, address | (TABLE_BYTES - 1));
+	followed->window_first = chunk_of(start);
+	followed->window_chunks = chunk_of(last) - chunk_of(start) + 1;
 }
 
 static __always_inline __u16 vma_describe(const struct vm_area_struct *vma)
@@ -105,10 +119,9 @@ static __always_inline void fault_close(struct followed *followed, const struct 
 }
 
 /* Brings the current task's account up to the kernel's counters. */
-__noinline int fault_settle(void)
+__noinline int fault_settle(struct followed *followed)
 {
 	const struct task_struct *task = bpf_get_current_task_btf();
-	struct followed *followed = followed_find(task);
 	struct probe_counts now = { task->min_flt, task->maj_flt };
 
 	if (!followed)
@@ -161,12 +174,25 @@ int fault_start(const struct pt_regs *regs)
 	if (KERNEL_FIELD(vma, vm_ops))
 		kind = vma_describe(vma);
 	followed->fault.flags |= kind;
-	if (kind || control.anon_chunks) {
+	if ((kind || control.anon_chunks) && !maps_one_at_most(&followed->fault)) {
 		window_choose(followed, mm, vma, !kind);
 		followed->window_present = window_count(followed, &leaf);
 	}
 	followed->fault.started = bpf_ktime_get_ns();
 	return 0;
+}
+
+/* Whether handle_mm_fault() has counted a fault. If not, and it will not retry, it has failed. */
+static __always_inline bool fault_has_ended(struct followed *followed,
+					    const struct task_struct *task, __u64 result)
+{
+	if (!followed || followed->unsynced)
+		return false;
+	if (fault_is_owed(task, followed))
+		return true;
+	if (!(result & VM_FAULT_RETRY))
+		followed->faulting = false;
+	return false;
 }
 
 /* The VMA, arguments[0], may have been freed by now. */
@@ -176,13 +202,8 @@ int fault_end(const __u64 *arguments)
 	struct task_struct *task = bpf_get_current_task_btf();
 	struct followed *followed = followed_awake(task);
 
-	if (!followed || followed->unsynced)
+	if (!fault_has_ended(followed, task, arguments[4]))
 		return 0;
-	if (!fault_is_owed(task, followed)) {
-		if (!(arguments[4] & VM_FAULT_RETRY))
-			followed->faulting = false;
-		return 0;
-	}
 	if (!followed->faulting) {
 		const struct mm_struct *mm = current_mm();
 
@@ -192,6 +213,18 @@ int fault_end(const __u64 *arguments)
 		followed->fault.started = 0;
 	}
 	fault_close(followed, task);
+	return 0;
+}
+
+/* In place of fault_end() where removing that could hang the kernel: see fexit_can_deadlock(). */
+SEC("kretprobe/handle_mm_fault")
+int fault_return(const struct pt_regs *regs)
+{
+	const struct task_struct *task = bpf_get_current_task_btf();
+	struct followed *followed = followed_awake(task);
+
+	if (fault_has_ended(followed, task, RETURN_VALUE(regs)) && followed->faulting)
+		fault_close(followed, task);
 	return 0;
 }
 

@@ -44,10 +44,6 @@ typedef struct {
 	int counter;
 } atomic_t;
 
-struct timespec64 {
-	__s64 tv_sec;
-};
-
 struct thread_info {
 	__u32 status;
 };

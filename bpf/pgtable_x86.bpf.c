@@ -2,7 +2,6 @@
 /* Reads page tables through the direct map, with no lock: a stale table is only a stale answer. */
 #include "probes.h"
 
-#define ENTRY_PRESENT 0x1
 #define ENTRY_HUGE 0x80
 /* 46 bits, which leaves out the bit that marks encrypted memory. */
 #define ENTRY_ADDRESS 0x3ffffffff000UL
@@ -18,18 +17,23 @@ enum bpf_map_type___new {
 	BPF_MAP_TYPE_CGRP_STORAGE___new
 };
 
-/* A plain load is many times cheaper than the helper. */
+/*
+ * Makes up to 16 words readable: in place where the kernel allows, which is many times cheaper than
+ * the helper, or else in `copy`. Any struct that begins with that many words would do for the cast.
+ */
+static __always_inline const __u64 *words_at(const void *address, __u64 *copy, __u32 count)
+{
+	if (bpf_core_enum_value_exists(enum bpf_map_type___new, BPF_MAP_TYPE_CGRP_STORAGE___new))
+		return bpf_rdonly_cast(address, bpf_core_type_id_kernel(struct pt_regs));
+	bpf_probe_read_kernel(copy, count * sizeof(*copy), address);
+	return copy;
+}
+
 static __always_inline __u64 word_load(const void *address)
 {
-	const struct timespec64 *word;
 	__u64 copy;
 
-	if (bpf_core_enum_value_exists(enum bpf_map_type___new, BPF_MAP_TYPE_CGRP_STORAGE___new)) {
-		word = bpf_rdonly_cast(address, bpf_core_type_id_kernel(struct timespec64));
-		return word->tv_sec;
-	}
-	bpf_probe_read_kernel(&copy, sizeof(copy), address);
-	return copy;
+	return *words_at(address, &copy, 1);
 }
 
 /* It lives here because the linker takes a kernel function from one file only. */
@@ -70,9 +74,10 @@ struct count {
 
 static long chunk_count(__u64 index, struct count *count)
 {
-	__u64 chunk[PROBE_CHUNK_ENTRIES];
+	__u64 copy[PROBE_CHUNK_ENTRIES];
+	const __u64 *chunk =
+		words_at(count->entries + index * PROBE_CHUNK_ENTRIES, copy, PROBE_CHUNK_ENTRIES);
 
-	bpf_probe_read_kernel(chunk, sizeof(chunk), count->entries + index * PROBE_CHUNK_ENTRIES);
 #pragma unroll
 	for (int i = 0; i < PROBE_CHUNK_ENTRIES; i++)
 		count->present += chunk[i] & ENTRY_PRESENT;

@@ -16,6 +16,9 @@
 #include <vmview/events.h>
 
 #define MAX_TASKS 32768
+#define SEAT_BITS 6
+#define GOLDEN_RATIO 0x9e3779b1
+#define INLINE_EVENT_MAX 128
 
 /* Only the task itself touches this, once it runs. */
 struct followed {
@@ -49,6 +52,23 @@ struct {
 	__type(value, struct followed);
 } tasks SEC(".maps") __weak;
 
+/*
+ * Searching that table takes four calls, twice in each fault, whereas the kernel inlines an array's
+ * look-up. So a task goes there only if another has its seat.
+ */
+struct seat {
+	__u64 claimant; /* 0 if the seat is free */
+	__u64 task; /* the same, while `followed` is valid */
+	struct followed followed;
+};
+
+struct {
+	__uint(type, BPF_MAP_TYPE_ARRAY);
+	__uint(max_entries, 1 << SEAT_BITS);
+	__type(key, __u32);
+	__type(value, struct seat);
+} seats SEC(".maps") __weak;
+
 struct {
 	__uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
 	__uint(max_entries, 1);
@@ -62,21 +82,31 @@ struct {
 
 extern struct probe_control control;
 
-int fault_settle(void);
+int fault_settle(struct followed *followed);
 int stack_send(__u32 tid, __u64 sp);
 
-/* Not task->mm: for each pointer followed directly, the verifier searches all of BTF, repeatedly.
- */
+/* Not task->mm: for each pointer followed directly, the verifier searches all of BTF. */
 static __always_inline const struct mm_struct *current_mm(void)
 {
 	return KERNEL_FIELD((const struct task_struct *)bpf_get_current_task(), mm);
 }
 
+static __always_inline struct seat *seat_of(__u64 key)
+{
+	__u32 index;
+
+	/* The verifier allows no arithmetic on a pointer, but a copy of half of one is a number. */
+	asm volatile("%0 = %1" : "=w"(index) : "w"((__u32)key));
+	index = index * GOLDEN_RATIO >> (32 - SEAT_BITS);
+	return bpf_map_lookup_elem(&seats, &index);
+}
+
 static __always_inline struct followed *followed_find(const struct task_struct *task)
 {
 	const __u64 key = (__u64)task;
+	struct seat *seat = seat_of(key);
 
-	return bpf_map_lookup_elem(&tasks, &key);
+	return seat && seat->task == key ? &seat->followed : bpf_map_lookup_elem(&tasks, &key);
 }
 
 static __always_inline struct followed *followed_awake(const struct task_struct *task)
@@ -96,10 +126,10 @@ static __always_inline bool fault_is_owed(const struct task_struct *task,
 
 /* Every probe starts with this, so that a fault whose end was missed still comes in its turn. */
 static __always_inline void followed_settle(const struct task_struct *task,
-					    const struct followed *followed)
+					    struct followed *followed)
 {
 	if (followed->unsynced || fault_is_owed(task, followed))
-		fault_settle();
+		fault_settle(followed);
 }
 
 static __always_inline union scratch *scratch_get(void)
@@ -110,13 +140,28 @@ static __always_inline union scratch *scratch_get(void)
 }
 
 /* A wake-up costs more than an event, but only one that finds the ring empty sends one. */
+static __always_inline bool ring_put(void *event, __u64 size)
+{
+	__u64 *room;
+
+	if (!__builtin_constant_p(size) || size > INLINE_EVENT_MAX)
+		return !bpf_ringbuf_output(&ring, event, size, 0);
+	/* A few moves are quicker than the helper's memcpy(). */
+	room = bpf_ringbuf_reserve(&ring, size, 0);
+	if (!room)
+		return false;
+	__builtin_memcpy(room, (const __u64 *)event, size);
+	bpf_ringbuf_submit(room, 0);
+	return true;
+}
+
 static __always_inline void event_send(struct probe_header *header, enum probe_type type, __u32 tid,
 				       __u64 size)
 {
 	header->type = type;
 	header->tid = tid;
 	header->time = bpf_ktime_get_ns();
-	if (bpf_ringbuf_output(&ring, header, size, 0))
+	if (!ring_put(header, size))
 		__sync_fetch_and_add(&control.dropped, 1);
 }
 

@@ -2,6 +2,8 @@
 /* Which tasks are followed, and the steps of their lives. */
 #include "probes.h"
 
+#include <linux/errno.h>
+
 char LICENSE[] SEC("license") = "GPL";
 
 struct probe_control control;
@@ -17,27 +19,53 @@ static __always_inline __u32 task_id(const struct task_struct *task)
 	return id;
 }
 
+/* Returns 0 or an error. task_seed() and task_fork() can both come upon a new task. */
+static __always_inline long table_add(__u64 key, const struct followed *followed)
+{
+	struct seat *seat = seat_of(key);
+	__u64 claimant;
+
+	if (!seat)
+		return -ENOENT;
+	claimant = __sync_val_compare_and_swap(&seat->claimant, 0, key);
+	if (claimant)
+		return claimant == key ? -EEXIST :
+					 bpf_map_update_elem(&tasks, &key, followed, BPF_NOEXIST);
+	seat->followed = *followed;
+	__sync_lock_test_and_set(&seat->task, key);
+	return 0;
+}
+
 /* The event goes first, since a running task may report as soon as it is in the table. */
-static __always_inline void task_follow(const struct task_struct *task, struct followed *followed,
+static __always_inline bool task_follow(const struct task_struct *task, struct followed *followed,
 					struct probe_task *event)
 {
-	const __u64 key = (__u64)task;
+	long error;
 
+	if (followed_find(task))
+		return false;
 	followed->tid = task_id(task);
 	followed->pid = event->pid = task_id(BPF_CORE_READ(task, group_leader));
 	bpf_probe_read_kernel(event->comm, sizeof(event->comm), task->comm);
 	event_send(&event->header, PROBE_TASK, followed->tid, sizeof(*event));
 	__sync_fetch_and_add(&control.tasks, 1);
-	if (bpf_map_update_elem(&tasks, &key, followed, BPF_NOEXIST)) {
+	error = table_add((__u64)task, followed);
+	if (error)
 		__sync_fetch_and_add(&control.tasks, -1);
+	if (error && error != -EEXIST)
 		__sync_fetch_and_add(&control.unfollowed, 1);
-	}
+	return !error;
 }
 
 static __always_inline void task_forget(const struct task_struct *task)
 {
 	const __u64 key = (__u64)task;
+	struct seat *seat = seat_of(key);
 
+	if (seat && __sync_val_compare_and_swap(&seat->task, key, 0) == key) {
+		seat->claimant = 0;
+		__sync_fetch_and_add(&control.tasks, -1);
+	}
 	if (!bpf_map_delete_elem(&tasks, &key))
 		__sync_fetch_and_add(&control.tasks, -1);
 }
@@ -57,9 +85,10 @@ int task_seed(const struct bpf_iter__task *iterator)
 		pgtable_locate((__u64)BPF_CORE_READ(tracer, mm, pgd));
 	}
 	if (!task || task_id(BPF_CORE_READ(task, group_leader)) != control.target ||
-	    followed_find(task) || (task->flags & PF_EXITING))
+	    (task->flags & PF_EXITING))
 		return 0;
-	task_follow(task, &followed, &event);
+	if (!task_follow(task, &followed, &event))
+		return 0;
 	/* It may have passed task_exit() meanwhile, and its address will be reused. */
 	if (*(const volatile unsigned int *)&task->flags & PF_EXITING)
 		task_forget(task);
@@ -150,8 +179,7 @@ int task_exit(const struct pt_regs *regs)
 	return 0;
 }
 
-/* On hardware breakpoints. At a milestone before exit, the task stops so that the next can be set.
- */
+/* On hardware breakpoints. Before exit, the task stops at each so that the next can be set. */
 SEC("perf_event")
 int task_milestone(const void *sample)
 {

@@ -8,6 +8,7 @@
 #include <vmview/events.h>
 
 #define TABLE_ENTRIES 512
+#define ENTRY_PRESENT 0x1
 
 #define TS_COMPAT 0x2
 #define USER32_CS 0x23
@@ -22,11 +23,12 @@ struct pt_regs {
 	unsigned long flags, sp, ss;
 };
 
-/* The arguments of a function under a kprobe. */
+/* The arguments of a function under a kprobe, and its result under a kretprobe. */
 #define ARGUMENT_1(regs) ((regs)->di)
 #define ARGUMENT_2(regs) ((regs)->si)
 #define ARGUMENT_3(regs) ((regs)->dx)
 #define ARGUMENT_4(regs) ((regs)->cx)
+#define RETURN_VALUE(regs) ((regs)->ax)
 
 /* Where a walk of the page tables ends. */
 struct leaf {

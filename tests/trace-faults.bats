@@ -62,6 +62,8 @@ assert_area() {
 @test "trace: files, cached, cold, copied and shared" {
 	assert_equal "${AREA[cached]}" "read file-cached 20+${FACT[cached_pages]}"
 	((FACT[cached_pages] >= 16))
+	assert_equal "${AREA[askew]}" "read file-cached 11+${FACT[askew_pages]}"
+	((FACT[askew_pages] == 10))
 	assert_equal "${AREA[cold]}" 'read file-read 0+1, read file-read 1+1, read file-read 2+1'
 	assert_equal "${AREA[private]}" 'write file-copy 0+1, read file-cached 1+1, write file-copy 1+0'
 	assert_equal "${AREA[shared]}" 'read file-cached 0+1, write shared-write 0+0'

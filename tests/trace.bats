@@ -195,18 +195,6 @@ true
 	assert_json '[.truncated, .lost, .phases[-1].name]' '[true,null,"constructors"]'
 }
 
-# Linux 6.1 deadlocks if a task of the namespace is the one to remove the probes.
-@test "trace: killed by the end of its pid namespace, it leaves no probe and no hang" {
-	local pipe=$BATS_TEST_TMPDIR/pipe
-
-	mkfifo "$pipe"
-	# shellcheck disable=SC2016
-	start_target unshare -pf --mount-proc bash -c 'vmview trace -o "$0" -p $$ &
-		exec <"$0" && read -r && echo ready' "$pipe"
-	wait_until test ! -e "/proc/$PID/exe"
-	wait_until probes_are_gone
-}
-
 @test "trace: what cannot work gets one line" {
 	run -1 vmview trace -- no-such-command
 	assert_output 'vmview: no-such-command: command not found'

@@ -93,18 +93,30 @@ static void huge(void)
 	write_pages(start, 1);
 }
 
+static int pages_present(const volatile char *start, size_t size)
+{
+	const int fd = open("/proc/self/pagemap", O_RDONLY);
+	int present = 0;
+
+	for (size_t i = 0; i < size / PAGE; i++)
+		present += !!(word_at(fd, (uintptr_t)start / PAGE + i) & PAGEMAP_PRESENT);
+	return present;
+}
+
 static void files(void)
 {
 	int fd = file_make("cached", MIB / PAGE);
 	volatile char *start = area("cached", MIB, MAP_PRIVATE, fd);
-	int present = 0;
 
 	must(close(fd) == 0);
 	read_pages(start + 20 * PAGE, 1);
-	fd = open("/proc/self/pagemap", O_RDONLY);
-	for (size_t i = 0; i < MIB / PAGE; i++)
-		present += !!(word_at(fd, (uintptr_t)start / PAGE + i) & PAGEMAP_PRESENT);
-	fact_number("cached_pages", present);
+	fact_number("cached_pages", pages_present(start, MIB));
+
+	/* What is left begins and ends inside a block of fault-around. */
+	start = area("askew", 20 * PAGE, MAP_PRIVATE, file_make("askew", 20));
+	must(munmap((void *)start, 10 * PAGE) == 0);
+	read_pages(start + 11 * PAGE, 1);
+	fact_number("askew_pages", pages_present(start, 20 * PAGE));
 
 	fd = file_make("cold", 3);
 	must(posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED) == 0);

@@ -17,7 +17,7 @@
 
 #include "target.h"
 
-#define THREADS_MAX 64
+#define THREADS_MAX 128
 #define CHURN_PAGES 8
 
 static size_t amount;

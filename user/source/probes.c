@@ -9,7 +9,9 @@
 #include <linux/io_uring.h>
 #include <sys/ioctl.h>
 #include <sys/mount.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #include "model/syscall.h"
@@ -27,6 +29,8 @@ void bpf_object__destroy_skeleton(struct bpf_object_skeleton *s);
 
 #define BTF_PATH "/sys/kernel/btf/vmlinux"
 #define THP_DIRECTORY "/sys/kernel/mm/transparent_hugepage"
+#define INITIAL_PID_NAMESPACE 0xeffffffc /* its inode */
+#define KPROBE_ON_RETURN 1
 #define CHUNK_BYTES (PROBE_CHUNK_ENTRIES * PAGE_BYTES)
 
 static uint64_t setting_number(const char *path)
@@ -87,13 +91,35 @@ static int library_log(enum libbpf_print_level level, const char *format, va_lis
 	return level == LIBBPF_WARN && getenv("VMVIEW_DEBUG") ? vfprintf(stderr, format, args) : 0;
 }
 
+/*
+ * Removing an fexit program waits for RCU Tasks. Before Linux 6.9 that waits for the init of a pid
+ * namespace that is ending, which waits for its tasks, and so for vmview if it is one of them.
+ */
+static bool fexit_can_deadlock(void)
+{
+	struct utsname system;
+	struct stat pids;
+
+	uname(&system);
+	return strverscmp(system.release, "6.9") < 0 &&
+	       (stat("/proc/self/ns/pid", &pids) || pids.st_ino != INITIAL_PID_NAMESPACE);
+}
+
+static bool skeleton_load(struct probes *skeleton, size_t ring_size)
+{
+	struct bpf_program *unused =
+		fexit_can_deadlock() ? skeleton->progs.fault_end : skeleton->progs.fault_return;
+
+	return !bpf_program__set_autoload(unused, false) &&
+	       !bpf_map__set_max_entries(skeleton->maps.ring, (uint32_t)ring_size) &&
+	       !probes__load(skeleton);
+}
+
 static bool load(struct probe_set *set, size_t ring_size, GError **error)
 {
 	libbpf_set_print(library_log);
 	set->skeleton = probes__open();
-	if (set->skeleton &&
-	    !bpf_map__set_max_entries(set->skeleton->maps.ring, (uint32_t)ring_size) &&
-	    !probes__load(set->skeleton))
+	if (set->skeleton && skeleton_load(set->skeleton, ring_size))
 		return true;
 	if (errno == EPERM)
 		return fail(error, EPERM,
@@ -137,7 +163,8 @@ static int tracefs_open(void)
 /* By hand: libbpf's links detach as they are closed, and closing is the keeper's job. */
 static int attach_one(const struct bpf_program *program, int tracefs)
 {
-	const char *point = strchr(bpf_program__section_name(program), '/') + 1;
+	const char *section = bpf_program__section_name(program);
+	const char *point = strchr(section, '/') + 1;
 	const int fd = bpf_program__fd(program);
 	struct perf_event_attr attributes = { 0 };
 	g_autofree char *path = NULL;
@@ -146,6 +173,7 @@ static int attach_one(const struct bpf_program *program, int tracefs)
 	case BPF_PROG_TYPE_KPROBE:
 		attributes.type =
 			(uint32_t)setting_number("/sys/bus/event_source/devices/kprobe/type");
+		attributes.config = g_str_has_prefix(section, "kretprobe/") ? KPROBE_ON_RETURN : 0;
 		attributes.kprobe_func = (uintptr_t)point;
 		errno = EOPNOTSUPP;
 		return attributes.type ? probe_event_open(&attributes, -1, fd) : -1;
@@ -171,7 +199,7 @@ static bool attach(struct probe_set *set, GError **error)
 		return fail_errno(error, "tracing needs tracefs, which cannot be mounted");
 	bpf_object__for_each_program(program, set->skeleton->obj)
 	{
-		if (program == set->skeleton->progs.task_seed ||
+		if (!bpf_program__autoload(program) || program == set->skeleton->progs.task_seed ||
 		    program == set->skeleton->progs.task_milestone)
 			continue;
 		fd = attach_one(program, tracefs);
@@ -187,9 +215,9 @@ static bool attach(struct probe_set *set, GError **error)
 }
 
 /*
- * Detaching waits for several grace periods, in whoever drops the last reference. If that is a
- * task of a pid namespace that is ending, Linux 6.1 deadlocks. So the last references are those of
- * an idle io_uring, which a kernel worker drops once it is closed. Without one, vmview waits.
+ * Detaching waits for several grace periods, in whoever drops the last reference. So the last are
+ * those of an idle io_uring, which a kernel worker drops once it is closed. Without one, vmview
+ * waits.
  */
 static int keeper_new(const GArray *attachments)
 {
@@ -219,6 +247,7 @@ static bool install(struct probe_set *set, size_t ring_size, GError **error)
 	control_prepare(&set->skeleton->bss->control);
 	set->control = &set->skeleton->bss->control;
 	set->ring = bpf_map__fd(set->skeleton->maps.ring);
+	set->ring_size = ring_size;
 	set->milestone_program = bpf_program__fd(set->skeleton->progs.task_milestone);
 	if (!attach(set, error))
 		return false;
