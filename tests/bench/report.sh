@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 
-small=$(size 100000 1000)
+small=$(size 1000000 1000)
 large=$((10 * small))
 
 # record NAME COMMAND...
@@ -20,9 +20,9 @@ for format in text --json --html --folded; do
 	esac
 	peer "$small events" vmview report "$TMPDIR/small" "${options[@]}"
 	subject "$large events" within=11,peak=32 vmview report "$TMPDIR/large" "${options[@]}"
-	race "report $format" 3
+	race "report $format" 1
 done
 
 # For tests/browser/bench.js, which `make bench` runs once the guest is done.
-record faults "$TARGETS/storm" faults 2 "$small"
+record faults "$TARGETS/storm" faults 2 "$(size 100000 1000)"
 vmview report "$TMPDIR/faults" --html build/out/bench.html

@@ -98,7 +98,6 @@ struct heap {
 /* `tcbs` are the process's threads. The space must have its runs; it gets malloc's names. */
 struct heap *heap_read(const struct peek *peek, struct space *space, const GArray *tcbs);
 void heap_free(struct heap *heap);
-DEFINE_CLEANUP(heap)
 
 /* The first stop that looks like corruption, or NULL. */
 const struct heap_stop *heap_damage(const struct heap *heap);

@@ -23,7 +23,6 @@ struct spool *spool_start(struct probe_set *probes, GError **error);
 /* Makes it end at this time at the latest. Safe in a signal handler. */
 void spool_end_at(struct spool *spool, uint64_t time);
 void spool_free(struct spool *spool);
-DEFINE_CLEANUP(spool)
 
 bool spool_would_wait(struct spool *spool);
 /* NULL at the end. */
