@@ -279,6 +279,7 @@ static pid_t spawn(const char *command)
 				      &fd, NULL, NULL))
 		fuzz_fail("cannot start %s", line);
 	output = fdopen(fd, "r");
+	fuzz_require(output);
 	while (!g_str_equal(said, "ready\n"))
 		fuzz_require(fgets(said, sizeof(said), output));
 	return pid;

@@ -31,6 +31,7 @@ static struct played play(const char *bytes, size_t size, enum tally_by by)
 	size_t length;
 
 	out = open_memstream(&played.output, &length);
+	g_assert(in && screen && out);
 	sinks = trace_json_new(out, style);
 	sinks->next = trace_text_new(term_new(screen, COLOR_NEVER, false, false), style);
 	if (playback_open(in, "file", &error))

@@ -23,13 +23,14 @@ struct session {
 static void session_pause(struct session *session)
 {
 	struct term *term = session->view->term;
-	g_autofree char *answer = NULL;
+	char *answer = NULL;
 	size_t size = 0;
 
 	fputs("[Enter goes on; q and Enter quits] ", term->out);
 	fflush(term->out);
 	session->score.quit =
 		getline(&answer, &size, stdin) < 0 || g_ascii_tolower(*g_strchug(answer)) == 'q';
+	free(answer);
 	/* Takes the prompt away again. */
 	if (term->color && !feof(stdin))
 		fputs("\033[A\033[K", term->out);

@@ -177,11 +177,12 @@ void image_sort_symbols(struct image *image)
 	/* A pass also takes time for each value that a digit can have. */
 	const unsigned int width = MIN(g_bit_storage(count), DIGIT_BITS_MAX);
 	struct symbol *symbols = (struct symbol *)image->symbols->data;
-	g_autofree struct symbol *other = g_new(struct symbol, count);
+	struct symbol *other;
 	uint64_t bits = 1;
 
 	if (count < 2)
 		return;
+	other = g_new0(struct symbol, count);
 	/* One bit more than any address has is enough to put TLS last. */
 	for (unsigned int i = 0; i < count; i++)
 		bits |= symbols[i].start | symbols[i].start << 1;
@@ -189,6 +190,7 @@ void image_sort_symbols(struct image *image)
 		sort_by_digit(other, symbols, count, shift, width);
 		sort_by_digit(symbols, other, count, MIN(shift + width, 63), width);
 	}
+	g_free(other);
 	for (unsigned int first = 0, end = 1; first < count; first = end++) {
 		while (end < count && symbol_key(&symbols[end]) == symbol_key(&symbols[first]))
 			end++;

@@ -148,6 +148,7 @@ bool smaps_load(int proc, const char *name, struct range range, struct space *sp
 		drop_overlapped(space, heading.start);
 		current = space_add_region(space, &heading);
 	}
+	/* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it does not know g_autofree */
 	code = ferror(file) ? errno : 0;
 	fclose(file);
 	errno = code;

@@ -75,6 +75,7 @@ static struct space *body_read(FILE *file, const char *path, const struct header
 	struct space *space;
 
 	if (size != header->size) {
+		/* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it does not know g_autofree */
 		fail(error, EBADMSG, "%s is damaged: %s", path,
 		     size < header->size ? "it is cut short" : "it is longer than it was written");
 		return NULL;
