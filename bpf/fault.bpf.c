@@ -17,13 +17,6 @@ static __always_inline __u32 chunk_of(__u64 address)
 	return address % TABLE_BYTES / CHUNK_BYTES;
 }
 
-static __always_inline __u16 window_count(const struct followed *followed, const struct leaf *leaf)
-{
-	const __u64 offset = sizeof(__u64) * PROBE_CHUNK_ENTRIES * followed->window_first;
-
-	return leaf->table ? pgtable_count(leaf->table + offset, followed->window_chunks) : 0;
-}
-
 /* Counting is most of what a file's fault costs, and neither of these can map a neighbour. */
 static __always_inline bool maps_one_at_most(const struct probe_fault *fault)
 {
@@ -34,27 +27,27 @@ static __always_inline bool maps_one_at_most(const struct probe_fault *fault)
 	return copies_file || (fault->before & ENTRY_PRESENT);
 }
 
-/*
- * The entries that this fault may fill. Alone, a task can have all of the VMA's part of the table
- * counted, which catches large folios too. Beside other threads that would count their faults.
- */
-static __always_inline void window_choose(struct followed *followed, const struct mm_struct *mm,
+/* A file's large folio can reach over the whole table, far beyond fault-around. */
+static __always_inline void window_choose(struct window *window, __u64 address,
+					  const struct mm_struct *mm,
 					  const struct vm_area_struct *vma, bool anonymous)
 {
-	const __u64 address = followed->fault.address;
 	const __u64 vma_start = KERNEL_FIELD(vma, vm_start), vma_end = KERNEL_FIELD(vma, vm_end);
+	const __u64 first = MAX(vma_start, address & -TABLE_BYTES);
+	const __u64 last = MIN(vma_end - 1, address | (TABLE_BYTES - 1));
 	__u64 size = (anonymous ? control.anon_chunks : control.around_chunks) * CHUNK_BYTES;
-	__u64 aligned, start, last;
+	__u64 aligned, start;
 
+	/* No other thread can be at work. */
 	if (!anonymous && BPF_CORE_READ(mm, mm_users.counter) == 1)
 		size = TABLE_BYTES;
 	aligned = address & -size;
-	start = MAX(aligned, vma_start);
+	start = MAX(aligned, first);
+	window->near_first = chunk_of(start);
 	/* Fault-around keeps its length when the VMA's start pushes it up. */
-	last = MIN((anonymous ? aligned : start) + size, vma_end) - 1;
-	last = MIN(last, address | (TABLE_BYTES - 1));
-	followed->window_first = chunk_of(start);
-	followed->window_chunks = chunk_of(last) - chunk_of(start) + 1;
+	window->near_last = chunk_of(MIN((anonymous ? aligned : start) + size - 1, last));
+	window->first = anonymous ? window->near_first : chunk_of(first);
+	window->last = anonymous ? window->near_last : chunk_of(last);
 }
 
 static __always_inline __u16 vma_describe(const struct vm_area_struct *vma)
@@ -86,7 +79,6 @@ static __always_inline void fault_open(struct followed *followed, struct task_st
 	fault->syscall = PROBE_NO_SYSCALL;
 	fault->flags = (flags & FAULT_FLAG_WRITE ? PROBE_FAULT_WRITE : 0) |
 		       (flags & FAULT_FLAG_INSTRUCTION ? PROBE_FAULT_EXECUTE : 0);
-	followed->window_chunks = 0;
 	followed->faulting = true;
 	if (flags & FAULT_FLAG_USER)
 		return;
@@ -104,10 +96,8 @@ static __always_inline void fault_close(struct followed *followed, const struct 
 	pgtable_walk(followed->fault_root, fault->address, &leaf);
 	fault->after = leaf.entry;
 	fault->after_shift = leaf.shift;
-	if (followed->window_chunks) {
-		fault->pages = window_count(followed, &leaf) - followed->window_present;
-		fault->flags |= PROBE_FAULT_COUNTED;
-	}
+	if (fault->flags & PROBE_FAULT_COUNTED)
+		fault->pages = pgtable_gain(leaf.table, &followed->window);
 	if (task->maj_flt != followed->accounted.major) {
 		fault->flags |= PROBE_FAULT_MAJOR;
 		followed->accounted.major++;
@@ -175,8 +165,9 @@ int fault_start(const struct pt_regs *regs)
 		kind = vma_describe(vma);
 	followed->fault.flags |= kind;
 	if ((kind || control.anon_chunks) && !maps_one_at_most(&followed->fault)) {
-		window_choose(followed, mm, vma, !kind);
-		followed->window_present = window_count(followed, &leaf);
+		window_choose(&followed->window, address, mm, vma, !kind);
+		pgtable_note(leaf.table, &followed->window);
+		followed->fault.flags |= PROBE_FAULT_COUNTED;
 	}
 	followed->fault.started = bpf_ktime_get_ns();
 	return 0;
@@ -242,8 +233,11 @@ int fault_signal(const __u64 *arguments)
 		return 0;
 	task = bpf_get_current_task_btf();
 	followed = followed_awake(task);
+	/* Within a call it is no fault, whatever it says: crash handlers send the signal again. */
+	if (!followed || followed->call.flags)
+		return 0;
 	/* Other codes are those of kill() and of protection faults, which have no page. */
-	if (!followed || bpf_probe_read_kernel(&info, sizeof(info), (const void *)arguments[1]) ||
+	if (bpf_probe_read_kernel(&info, sizeof(info), (const void *)arguments[1]) ||
 	    info.code <= 0 || info.code >= SI_KERNEL)
 		return 0;
 	fault.address = info.address;

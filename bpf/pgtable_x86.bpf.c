@@ -67,32 +67,76 @@ __noinline int pgtable_walk(__u64 root, __u64 address, struct leaf *leaf)
 	return 0;
 }
 
-struct count {
-	const __u64 *entries;
-	__u64 present;
+struct scan {
+	const __u64 *table;
+	struct window *window;
+	__u64 gain;
 };
 
-static long chunk_count(__u64 index, struct count *count)
+static __always_inline __u64 chunk_count(const __u64 *entries)
 {
-	__u64 copy[PROBE_CHUNK_ENTRIES];
-	const __u64 *chunk =
-		words_at(count->entries + index * PROBE_CHUNK_ENTRIES, copy, PROBE_CHUNK_ENTRIES);
+	__u64 copy[PROBE_CHUNK_ENTRIES], present = 0;
+	const __u64 *chunk = words_at(entries, copy, PROBE_CHUNK_ENTRIES);
 
 #pragma unroll
 	for (int i = 0; i < PROBE_CHUNK_ENTRIES; i++)
-		count->present += chunk[i] & ENTRY_PRESENT;
+		present += chunk[i] & ENTRY_PRESENT;
+	return present;
+}
+
+static long chunk_note(__u64 index, struct scan *scan)
+{
+	const __u64 chunk = (scan->window->first + index) % TABLE_CHUNKS;
+
+	scan->window->present[chunk] = chunk_count(scan->table + chunk * PROBE_CHUNK_ENTRIES);
 	return 0;
 }
 
-/* How many of the entries are present. */
-int pgtable_count(__u64 entries, __u32 chunks)
+int pgtable_note(__u64 table, struct window *window)
 {
-	struct count count = { (const __u64 *)entries, 0 };
+	struct scan scan = { (const __u64 *)table, window, 0 };
 
+	if (!window)
+		return 0;
+	__builtin_memset(window->present, 0, sizeof(window->present));
+	if (table)
+		bpf_loop(window->last - window->first + 1, chunk_note, &scan, 0);
+	return 0;
+}
+
+/* Whether an entry maps the frame after that of the entry before it. */
+static __always_inline bool entry_follows(const __u64 *entry)
+{
+	__u64 copy[2];
+	const __u64 *pair = words_at(entry - 1, copy, 2);
+
+	return (pair[0] & ENTRY_ADDRESS) + PAGE_SIZE == (pair[1] & ENTRY_ADDRESS);
+}
+
+static long chunk_gain(__u64 index, struct scan *scan)
+{
+	const struct window *window = scan->window;
+	const __u64 chunk = (window->first + index) % TABLE_CHUNKS;
+	const __u64 *entries = scan->table + chunk * PROBE_CHUNK_ENTRIES;
+
+	if (chunk > window->near_last && !entry_follows(entries))
+		return 1;
+	if (index && chunk <= window->near_first && !entry_follows(entries))
+		scan->gain = 0;
+	scan->gain += chunk_count(entries) - window->present[chunk];
+	return 0;
+}
+
+int pgtable_gain(__u64 table, struct window *window)
+{
+	struct scan scan = { (const __u64 *)table, window, 0 };
+
+	if (!window || !table)
+		return 0;
 	/* An unknown start spares the verifier from following the sum round by round. */
-	count.present = control.direct_map & ENTRY_PRESENT;
-	bpf_loop(chunks, chunk_count, &count, 0);
-	return count.present;
+	scan.gain = control.direct_map & ENTRY_PRESENT;
+	bpf_loop(window->last - window->first + 1, chunk_gain, &scan, 0);
+	return scan.gain;
 }
 
 static long guess_check(__u64 guess, const __u64 *root)

@@ -28,7 +28,7 @@ struct followed {
 	struct probe_counts accounted; /* the part of them that has been reported */
 	__u64 fault_root;
 	__u32 pid, tid;
-	__u16 window_first, window_chunks, window_present;
+	struct window window; /* if the fault is PROBE_FAULT_COUNTED */
 	bool faulting;
 	bool stack_sent; /* in this call */
 	bool dormant; /* until its execve */

@@ -8,6 +8,7 @@
 #include <vmview/events.h>
 
 #define TABLE_ENTRIES 512
+#define TABLE_CHUNKS (TABLE_ENTRIES / PROBE_CHUNK_ENTRIES)
 #define ENTRY_PRESENT 0x1
 
 #define TS_COMPAT 0x2
@@ -37,9 +38,21 @@ struct leaf {
 	__u64 shift;
 };
 
+/*
+ * The chunks of one table that a fault may fill. All that appears from `near_first` to `near_last`
+ * is put down to it. Further out that could be another thread's work, so a chunk counts only if
+ * consecutive frames lead into it, as those of a large folio do.
+ */
+struct window {
+	__u8 first, near_first, near_last, last;
+	__u8 present[TABLE_CHUNKS]; /* before the fault */
+};
+
 int pgtable_locate(__u64 root);
 int pgtable_walk(__u64 root, __u64 address, struct leaf *leaf);
-int pgtable_count(__u64 entries, __u32 chunks);
+/* For both, a table of 0 is empty. The second returns how many entries have become present. */
+int pgtable_note(__u64 table, struct window *window);
+int pgtable_gain(__u64 table, struct window *window);
 
 static __always_inline const struct pt_regs *user_regs(struct task_struct *task)
 {

@@ -130,8 +130,7 @@ static int copy_next_slot(struct mm_struct *mm, struct copy *copy)
 
 	limit = min(vma->vm_end, copy->end);
 	if (copy->context == MEMORY_IRQS_OFF) {
-		/* The interrupted thread may hold the lock. Tables are not freed until we return.
-		 */
+		/* The interrupted thread may hold the lock. No table is freed meanwhile. */
 		pgtable_find(mm, copy->addr, limit, &slot);
 		return copy_from_slot(&slot, copy);
 	}

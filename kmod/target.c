@@ -140,8 +140,7 @@ int target_lock(struct target *target)
 {
 	int err;
 
-	/* Unlocking only wakes a writer. A reader that comes straight back steals the lock again.
-	 */
+	/* Unlocking only wakes a writer: a reader that came straight back would steal the lock. */
 	if (mmap_lock_is_contended(target->mm)) {
 		race_count(RACE_WRITER_FIRST);
 		usleep_range(50, 100);

@@ -64,6 +64,7 @@ assert_area() {
 	((FACT[cached_pages] >= 16))
 	assert_equal "${AREA[askew]}" "read file-cached 11+${FACT[askew_pages]}"
 	((FACT[askew_pages] == 10))
+	assert_equal "${AREA[folio]}" "read file-cached 100+${FACT[folio_pages]}"
 	assert_equal "${AREA[cold]}" 'read file-read 0+1, read file-read 1+1, read file-read 2+1'
 	assert_equal "${AREA[private]}" 'write file-copy 0+1, read file-cached 1+1, write file-copy 1+0'
 	assert_equal "${AREA[shared]}" 'read file-cached 0+1, write shared-write 0+0'
@@ -102,7 +103,7 @@ assert_area() {
 		([$sum.phases[].faults] | add) - $sum.faults, $sum.pages_touched < $sum.pages_mapped,
 		([of("syscall") | select(.name == "clock_gettime")] | length),
 		any(of("fault"); .role == "vdso" and .code_object == "[vdso]")]' \
-		'[0,0,2,"always",3,0,0,0,true,0,true]'
+		'[0,0,3,"always",3,0,0,0,true,0,true]'
 }
 
 @test "trace: a NUMA hint" {
@@ -123,7 +124,7 @@ assert_area() {
 
 @test "report: rankings, filters and the summary" {
 	run vmview report --by function "$RECORDING"
-	assert_line --index 3 --regexp '^ write_pages \(causes\) +1,0[0-9][0-9] .* demand-zero'
+	assert_line --index 4 --regexp '^ write_pages \(causes\) +1,0[0-9][0-9] .* demand-zero'
 	assert_output --partial '3 faults mapped a huge page. Transparent huge pages: always.'
 	run vmview report --by section --json "$RECORDING"
 	assert_json '[.ranking[0].name, ([.ranking[].faults] | add) == .faults]' '["anon",true]'
@@ -134,7 +135,7 @@ assert_area() {
 	run vmview report --by object "$RECORDING"
 	assert_line --regexp '^ cold +3 +3 '
 	run vmview report --by phase "$RECORDING"
-	assert_line --index 3 --regexp '^ causes main '
+	assert_line --index 4 --regexp '^ causes main '
 	run vmview report --events Forks,exit --brief "$RECORDING"
 	assert_line --index 1 --regexp '^ +fork +process [0-9]+'
 	refute_output --partial 'demand-zero'

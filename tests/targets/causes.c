@@ -4,12 +4,14 @@
  * "name=START SIZE". Run it in a directory on a disk.
  */
 #include <fcntl.h>
+#include <pthread.h>
 #include <sched.h>
 #include <setjmp.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
 
@@ -175,12 +177,17 @@ static void refused(void)
 {
 	volatile char *const forbidden = area("segv", PAGE, ANON, -1);
 	volatile char *const beyond = area("bus", 2 * PAGE, MAP_SHARED, file_make("short", 1));
+	siginfo_t copy = { .si_signo = SIGSEGV, .si_code = SEGV_ACCERR };
 
 	signal(SIGSEGV, recover);
 	signal(SIGBUS, recover);
 	must(mprotect((void *)forbidden, PAGE, PROT_READ) == 0);
 	if (!sigsetjmp(recovery, 1))
 		write_pages(forbidden, 1);
+	/* As a crash handler passes it on. That is no second fault. */
+	copy.si_addr = (void *)forbidden;
+	if (!sigsetjmp(recovery, 1))
+		must(syscall(SYS_rt_tgsigqueueinfo, getpid(), gettid(), SIGSEGV, &copy) == 0);
 	if (!sigsetjmp(recovery, 1))
 		read_pages(beyond + PAGE, 1);
 }
@@ -213,6 +220,27 @@ static void moved(void)
 	must(munmap((void *)(to + PAGE), PAGE) == 0);
 	if (!sigsetjmp(recovery, 1))
 		read_pages(to + PAGE, 1);
+}
+
+static void *read_large_folio(void *unused)
+{
+	const void *bytes = mmap(NULL, MIB, PROT_READ, ANON | MAP_POPULATE, -1, 0);
+	const int fd = file_make("folio", 0);
+	volatile char *start = area("folio", MIB, MAP_PRIVATE, fd);
+
+	/* One large write makes a large folio, which a recent kernel maps whole. */
+	must(write(fd, bytes, MIB) == MIB);
+	read_pages(start + 100 * PAGE, 1);
+	fact_number("folio_pages", pages_present(start, MIB));
+	return unused;
+}
+
+static void threaded(void)
+{
+	pthread_t thread;
+
+	must(pthread_create(&thread, NULL, read_large_folio, NULL) == 0);
+	must(pthread_join(thread, NULL) == 0);
 }
 
 static void move_to_cpu(int cpu)
@@ -261,6 +289,7 @@ int main(int argc, char **argv)
 	refused();
 	reload();
 	moved();
+	threaded();
 	for (int i = 0; i < 100; i++)
 		must(clock_gettime(CLOCK_MONOTONIC_COARSE, &now) == 0);
 	deep();

@@ -22,7 +22,6 @@ bool probe_set_check(GError **error);
 /* The size is a power of two. */
 struct probe_set *probe_set_new(size_t ring_size, GError **error);
 void probe_set_free(struct probe_set *set);
-DEFINE_CLEANUP(probe_set)
 
 /* Follows every thread of the process and all that they start: from now, or from its execve. */
 bool probe_set_follow(struct probe_set *set, pid_t pid, bool from_exec, GError **error);
