@@ -296,11 +296,18 @@ GByteArray *snapshot_encode(struct space *space)
 	return NULL;
 }
 
+static void object_free_with_image(void *object)
+{
+	image_free(((struct object *)object)->image);
+	g_free(object);
+}
+
 struct space *snapshot_decode(const uint8_t *bytes, size_t size)
 {
 	struct codec codec = { .at = bytes, .end = bytes + size };
 	AUTO(space) space = space_new();
 
+	g_ptr_array_set_free_func(space->objects, object_free_with_image);
 	code_space(&codec, space);
 	return codec.damaged || codec.at != codec.end ? NULL : g_steal_pointer(&space);
 }

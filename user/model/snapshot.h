@@ -10,7 +10,7 @@
 
 /* Every object's symbols must be loaded. NULL for a space that would not decode. */
 GByteArray *snapshot_encode(struct space *space);
-/* NULL if the bytes are not a sound address space. */
+/* NULL if the bytes are not a sound address space. Unlike a live one, it owns its images. */
 struct space *snapshot_decode(const uint8_t *bytes, size_t size);
 
 #endif
