@@ -10,7 +10,9 @@
 #define GIB_SHIFT 30
 #define MAX_GIBS 65536
 
-extern void *bpf_rdonly_cast(const void *object, __u32 type) __ksym __weak;
+/* Only later versions of libbpf declare it. */
+/* NOLINTNEXTLINE(readability-redundant-declaration) */
+extern void *bpf_rdonly_cast(const void *obj, __u32 btf_id) __ksym __weak;
 
 /* It came with bpf_rdonly_cast(), in Linux 6.2, and unlike a function it can be tested for. */
 enum bpf_map_type___new {

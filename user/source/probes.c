@@ -247,7 +247,6 @@ static bool install(struct probe_set *set, size_t ring_size, GError **error)
 	control_prepare(&set->skeleton->bss->control);
 	set->control = &set->skeleton->bss->control;
 	set->ring = bpf_map__fd(set->skeleton->maps.ring);
-	set->ring_size = ring_size;
 	set->milestone_program = bpf_program__fd(set->skeleton->progs.task_milestone);
 	if (!attach(set, error))
 		return false;

@@ -12,7 +12,6 @@ struct probe_set {
 	struct probes *skeleton;
 	volatile struct probe_control *control;
 	int ring, milestone_program;
-	size_t ring_size;
 	GArray *attachments; /* descriptors */
 	int keeper; /* see keeper_new() */
 };

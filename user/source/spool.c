@@ -8,12 +8,10 @@
 #include <sched.h>
 #include <stdatomic.h>
 #include <sys/eventfd.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #define BATCH_BYTES (64 * KIB)
 #define MEMORY_BYTES (16 * MIB)
-#define URGENT_SHARE 16 /* a sixteenth of the ring in one pass */
 #define TICK_MICROSECONDS 10000
 #define DOZE_MILLISECONDS 1000
 
@@ -30,8 +28,6 @@ struct spool {
 	off_t file_end;
 	uint64_t dropped, count;
 	size_t size;
-	size_t pass_bytes; /* taken since the ring was last empty */
-	bool is_urgent;
 	_Alignas(8) char bytes[BATCH_BYTES];
 };
 
@@ -89,19 +85,6 @@ static void batch_close(struct spool *spool)
 	spool->size = spool->count = 0;
 }
 
-/*
- * Real-time scheduling is surer still, but it wakes the thread on its last CPU, even if the traced
- * program runs there and another is idle. So that is kept for when the ring fills fast.
- */
-static void pass_count(struct spool *spool, size_t bytes)
-{
-	spool->pass_bytes += bytes;
-	if (spool->is_urgent || spool->pass_bytes < spool->probes->ring_size / URGENT_SHARE)
-		return;
-	spool->is_urgent = true;
-	sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 1 });
-}
-
 static int event_keep(void *context, void *data, size_t size)
 {
 	const size_t padded = (size + 7) & ~(size_t)7;
@@ -116,7 +99,6 @@ static int event_keep(void *context, void *data, size_t size)
 	header->size = (uint16_t)padded;
 	spool->size += padded;
 	spool->count++;
-	pass_count(spool, padded);
 	return 0;
 }
 
@@ -133,13 +115,12 @@ static void *drain(void *context)
 {
 	struct spool *spool = context;
 
-	/* Busy tasks on every CPU must not keep it from the ring. See also pass_count(). */
-	setpriority(PRIO_PROCESS, (id_t)gettid(), PRIO_MIN);
+	/* Busy tasks on every CPU must not keep it from the ring. It has little to do. */
+	sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 1 });
 	for (;;) {
 		const bool last = !spool->probes->control->tasks || spool_now() > spool->deadline;
 		const bool quiet = !ring_buffer__consume(spool->ring);
 
-		spool->pass_bytes = 0;
 		batch_close(spool);
 		if (last)
 			break;
