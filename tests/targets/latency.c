@@ -16,6 +16,8 @@
 /* In each turn, which is short: one slow spell of the machine must not fill a reader's tail. */
 #define MMAPS 10 /* under smaps each takes as long as a walk */
 #define FAULTS 300
+/* Waiting for smaps to end its turn slows the next few faults, whoever's turn comes next. */
+#define FAULTS_UNTIMED 10
 
 enum reader {
 	NOBODY,
@@ -118,7 +120,8 @@ static int compare(const void *a, const void *b)
 }
 
 /* The readers take turns, in an order that rotates, so that the machine treats all alike. */
-static void measure(const char *what, double (*time_one)(void), size_t each_round, size_t rounds)
+static void measure(const char *what, double (*time_one)(void), size_t untimed, size_t each_round,
+		    size_t rounds)
 {
 	static const char *const names[READERS] = { "nobody", "smaps", "module" };
 	const size_t count = each_round * rounds;
@@ -131,6 +134,8 @@ static void measure(const char *what, double (*time_one)(void), size_t each_roun
 
 			for (turn->wanted = reader; turn->working != reader;)
 				continue;
+			for (size_t i = 0; i < untimed; i++)
+				time_one();
 			for (size_t i = 0; i < each_round; i++)
 				times[reader][done + i] = time_one();
 		}
@@ -159,8 +164,8 @@ int main(int argc, char **argv)
 	ballast = map(ballast_size, MAP_PRIVATE);
 	must(madvise(ballast, ballast_size, MADV_NOHUGEPAGE) == 0);
 	must(madvise(ballast, ballast_size, MADV_POPULATE_WRITE) == 0);
-	measure("mmap", time_mmap, MMAPS, rounds);
-	measure("fault", time_fault, FAULTS, rounds);
+	measure("mmap", time_mmap, 0, MMAPS, rounds);
+	measure("fault", time_fault, FAULTS_UNTIMED, FAULTS, rounds);
 	must(kill(reader, SIGKILL) == 0 && waitpid(reader, NULL, 0) == reader);
 	return 0;
 }
