@@ -244,3 +244,10 @@ roles_of() {
 	assert_success
 	assert_output --regexp 'NULL faults.*not loaded \(insmod'
 }
+
+# Each costs about a tenth of a small map's time. GLib's regular expressions would bring in PCRE.
+@test "vmview loads no library at its start but those that it must" {
+	run -0 readelf --dynamic build/vmview
+	assert_equal "$(sed -n 's/.*NEEDED.*\[\(lib[^.]*\).*/\1/p' <<<"$output" | sort | xargs)" \
+		'libc libdw libelf libz'
+}

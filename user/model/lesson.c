@@ -64,12 +64,12 @@ static bool lesson_add_line(struct lesson *lesson, char *line, unsigned int numb
 /* Editors differ in how a file begins and its lines end, and text from a web page in its spaces. */
 static char **lines_of(const char *text)
 {
-	g_auto(GStrv) pieces = g_strsplit(
-		text + (g_str_has_prefix(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0),
-		NO_BREAK_SPACE, -1);
-	g_autofree char *plain = g_strjoinv(" ", pieces);
+	g_autoptr(GString) plain = g_string_new(text);
 
-	return g_regex_split_simple("\r\n?|\n", plain, G_REGEX_RAW, 0);
+	g_string_replace(plain, BYTE_ORDER_MARK, "", 1);
+	g_string_replace(plain, NO_BREAK_SPACE, " ", 0);
+	g_string_replace(plain, "\r\n", "\n", 0);
+	return g_strsplit_set(plain->str, "\r\n", -1);
 }
 
 static bool lesson_fill(struct lesson *lesson, const char *text, GError **error)
