@@ -6,16 +6,12 @@ load helpers
 
 export COLUMNS=80
 
-refute_long_lines() {
-	assert_equal "$(LC_ALL=C.UTF-8 grep -E '.{81}' <<<"$output")" ''
-}
-
 @test "pages takes an object or an address, and cuts no name" {
 	local section
 
 	start_target tour
 	run -0 vmview pages "$PID" tour
-	refute_long_lines
+	assert_width 80
 	refute_output --partial libc
 	for section in $(readelf -SW "$TARGETS/tour" | sed -nE 's/.*\] (\.[^ ]+) .* W?AX?I? .*/\1/p'); do
 		assert_output --partial " $section"
@@ -43,7 +39,7 @@ refute_long_lines() {
 	vmview save --at main -o before -- true
 	vmview save --at main -o after -- true
 	run -0 vmview diff before after
-	refute_long_lines
+	assert_width 80
 	assert_equal "$(grep -cE '^ came .* libc\b' <<<"$output")" 1
 }
 
@@ -56,6 +52,14 @@ refute_long_lines() {
 	assert_output --partial pgrep
 	assert_equal "$(vmview help heap)" "$(vmview heap --help)"
 	assert_equal "$(vmview heap -h)" "$(vmview heap --help)"
+}
+
+@test "what cannot be known is not shown as nothing" {
+	start_target tour
+	run -0 vmview addr --brief "$PID" ffffffff81000000
+	assert_line --index 0 --partial 'outside user space'
+	run -0 vmview trace --by syscall -- /bin/true
+	assert_line --regexp '^ exit_group +1 +- +\? '
 }
 
 @test "addr takes a C++ name as the source spells it" {

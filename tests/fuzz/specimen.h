@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A real process that the fuzzer starts and stops, and then sees with faults that it does not have.
- */
+/* A real process that the fuzzer starts and stops, and then sees with faults that it lacks. */
 #ifndef SPECIMEN_H
 #define SPECIMEN_H
 

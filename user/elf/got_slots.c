@@ -289,8 +289,7 @@ static void read_constants(struct linkage *linkage, struct linked *linked, const
 		if (relocation_at(linked->dynamic, address))
 			continue;
 		slot = slot_read(linkage, linked, address, size);
-		/* The words before the resolver's point at no symbol: spare reading any for them.
-		 */
+		/* The words before the resolver's point at no symbol, so read none for them. */
 		if (slot.resolution != RESOLUTION_UNREAD &&
 		    address - linked->dynamic->got >= X86_GOT_RESOLVER * size)
 			name_pointee(linkage, &slot);

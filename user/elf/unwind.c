@@ -215,8 +215,7 @@ static bool step_by_pointer(struct walk *walk, struct frame *frame, struct frame
 
 	if (!frame_knows(frame, abi->bp))
 		return lacks_register(walk);
-	/* The ABI marks the outermost frame so. But in the innermost, 0 is likelier just a value.
-	 */
+	/* The ABI marks the outermost frame so. In the innermost, 0 is likelier just a value. */
 	if (!pointer && (!frame->is_interrupted || is_entry_point(frame)))
 		return false;
 	if (pointer % abi->word_size || !space_region_at(space, pointer))

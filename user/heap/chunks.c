@@ -255,8 +255,7 @@ void chunks_walk(const struct peek *peek, const struct space *space, const GArra
 	add_stretches(heap, space);
 	array_for_each(struct stretch, stretch, heap->stretches) {
 		add_blocks_below(&walk, stretch->range.start);
-		/* Only a damaged arena makes stretches overlap, and the chunks must stay in order.
-		 */
+		/* Only a damaged arena makes stretches overlap, and chunks must stay in order. */
 		while (stretch->range.start >= done && step(&walk, stretch))
 			continue;
 		done = MAX(done, stretch->walked.end);
