@@ -7,6 +7,7 @@
 
 #define DEFAULT_THRESHOLD (128 * KIB)
 #define QUICK_MISSES 384
+#define STRIDING_MISSES 65536
 /* Past this many pages in RAM with no block, a gap is likely some other allocator's heap. */
 #define HASTY_MISSES 1024
 /* The mappings of other allocators, which blocks get merged with, tend to be multiples of this. */
@@ -50,7 +51,8 @@ static bool is_mapped(const struct space *space, uint64_t start, uint64_t end)
 static bool search_is_over(const struct search *search)
 {
 	return search->blocks.bytes >= search->glibc->mapped_bytes ||
-	       (search->effort == BLOCKS_QUICK && search->misses >= QUICK_MISSES);
+	       (search->effort == BLOCKS_QUICK && search->misses >= QUICK_MISSES) ||
+	       (search->effort == BLOCKS_STRIDING && search->misses >= STRIDING_MISSES);
 }
 
 /* The size of the block that starts on this page, or 0. */
@@ -79,7 +81,7 @@ static uint64_t next_try(const struct search *search, uint64_t at, struct range 
 
 	if (!stride || at + stride >= gap.end)
 		return gap.end;
-	if (search->effort == BLOCKS_QUICK)
+	if (stride == ROUND_SIZE)
 		return at + stride;
 	cursor = pages_begin(search->space, (struct range){ at + stride, gap.end });
 	while (pages_next(&cursor, &run))
@@ -163,7 +165,7 @@ static struct blocks blocks_find(const struct peek *peek, const struct space *sp
 	search.blocks.found = marks_new();
 	search.smallest = effort == BLOCKS_QUICK ? MIN(glibc->map_threshold, DEFAULT_THRESHOLD) : 0;
 	gaps = search_gaps(&search, first_gaps(&search));
-	search.stride = effort == BLOCKS_QUICK ? ROUND_SIZE : PAGE_BYTES;
+	search.stride = effort <= BLOCKS_STRIDING ? ROUND_SIZE : PAGE_BYTES;
 	for (; search.phase < search.stride && !search_is_over(&search); search.phase += PAGE_BYTES)
 		gaps = search_gaps(&search, gaps);
 	g_array_unref(gaps);
@@ -200,7 +202,7 @@ GArray *blocks_name(const struct peek *peek, struct space *space, const struct g
 
 	name_arenas(space, glibc);
 	blocks = blocks_find(peek, space, glibc, BLOCKS_QUICK);
-	for (enum blocks_effort more = BLOCKS_HASTY; more <= effort && !are_all(&blocks, glibc);
+	for (enum blocks_effort more = BLOCKS_STRIDING; more <= effort && !are_all(&blocks, glibc);
 	     more++) {
 		g_array_unref(blocks.found);
 		blocks = blocks_find(peek, space, glibc, more);

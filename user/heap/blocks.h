@@ -10,6 +10,7 @@
 
 enum blocks_effort {
 	BLOCKS_QUICK, /* a bounded number of reads besides one for each block; needs no runs */
+	BLOCKS_STRIDING, /* the same places and many more like them, where they are in RAM */
 	BLOCKS_HASTY, /* the pages that the space's runs show in RAM, but only so far into each gap
 		       */
 	BLOCKS_THOROUGH, /* all of those pages */
